@@ -1,0 +1,1 @@
+"""The gateway: a scripted model, a tool service, and the record of all that reached them."""

@@ -1,0 +1,23 @@
+"""Serves the app on a socket that the caller has bound."""
+
+import socket
+
+import uvicorn
+from fastapi import FastAPI
+
+
+def serve(app: FastAPI, listener: socket.socket) -> None:
+    config = uvicorn.Config(
+        app,
+        loop="uvloop",
+        http="httptools",
+        ws="none",
+        log_level="warning",
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        # Longer than any client's own limit. Closing a connection as a client reuses it would cause a retry.
+        timeout_keep_alive=120,
+        timeout_graceful_shutdown=1,
+    )
+    uvicorn.Server(config).run([listener])

@@ -1,0 +1,99 @@
+"""Estimates the tokens that OpenAI bills, offline, with o200k_base.
+
+A provider does not count the request's JSON. It counts a prompt made from it, in which tools are
+TypeScript-like declarations. The constants are the framing around those texts.
+"""
+
+import re
+import sys
+from functools import lru_cache
+from typing import Any
+
+from arena_gateway.conversation import Call, Prompt, Reply, Tool
+from arena_gateway.declarations import declare_tools
+from arena_gateway.dialects import compact_json
+
+if sys.version_info < (3, 14):
+    from rs_bpe.bpe import openai
+
+    _tokenizer = openai.o200k_base()
+else:
+    from bpe_openai._bindings import tokenizer_for_encoding
+
+    _tokenizer = tokenizer_for_encoding("o200k_base")
+
+_PER_MESSAGE = 4
+_REPLY_PRIMING = 3
+_PER_CALL = 5
+# Several calls in one turn travel inside one call to a wrapper tool.
+_PER_BATCH = 6
+_PER_BATCHED_CALL = 6
+# Reasoning models frame turns differently, and are told how to use tools.
+_REASONING_MODEL = re.compile(r"(.*/)?(o\d|gpt-([5-9]|\d\d+(?!-turbo)))")
+_REASONING_TOOL_GUIDE = 81
+_REASONING_PER_CALL = 6
+_LONGEST_CACHED_TEXT = 16_384
+
+
+def count(text: str) -> int:
+    # Each request repeats the texts of the one before it.
+    return _cached_count(text) if len(text) <= _LONGEST_CACHED_TEXT else int(_tokenizer.count(text))
+
+
+@lru_cache(maxsize=2048)
+def _cached_count(text: str) -> int:
+    return int(_tokenizer.count(text))
+
+
+def prompt_tokens(prompt: Prompt) -> int:
+    reasons = _REASONING_MODEL.match(prompt.model) is not None
+    total = _REPLY_PRIMING - reasons + tools_tokens(prompt) + format_tokens(prompt)
+    for message in prompt.messages:
+        total += _PER_MESSAGE + count(message.text)
+        if message.calls:
+            # The header of a call's result names the tool again.
+            total += _calls_tokens(message.calls) + sum(count(call.name) for call in message.calls)
+            total += reasons * _REASONING_PER_CALL
+    return total
+
+
+def tools_tokens(prompt: Prompt) -> int:
+    if not prompt.tools:
+        return 0
+    guide = _REASONING_TOOL_GUIDE + 1 if _REASONING_MODEL.match(prompt.model) else 0
+    return _declarations_tokens(prompt.tools) + guide + _own_system_message(prompt)
+
+
+def format_tokens(prompt: Prompt) -> int:
+    response_format = prompt.response_format
+    if not response_format or "schema" not in response_format:
+        return 0
+    schema = compact_json(_without_constraints(response_format["schema"]))
+    section = count(f"# Response Formats\n\n## {response_format.get('name', '')}\n\n{schema}")
+    return section + (0 if prompt.tools else _own_system_message(prompt))
+
+
+def reply_tokens(reply: Reply) -> int:
+    return count(reply.text or "") + (_calls_tokens(reply.calls) + _REPLY_PRIMING if reply.calls else 0)
+
+
+def _declarations_tokens(tools: list[Tool]) -> int:
+    return count(declare_tools(tools)) - 2
+
+
+def _own_system_message(prompt: Prompt) -> int:
+    """Tools and formats join the system message, and need one of their own where there is none."""
+    return 0 if prompt.messages and prompt.messages[0].role == "system" else _PER_MESSAGE
+
+
+def _calls_tokens(calls: list[Call]) -> int:
+    total = sum(_PER_CALL + count(call.name) + count(call.arguments) for call in calls)
+    return total + (_PER_BATCH + _PER_BATCHED_CALL * len(calls) if len(calls) > 1 else 0)
+
+
+def _without_constraints(schema: Any) -> Any:
+    """The decoder enforces these, so the model is not shown them."""
+    if not isinstance(schema, dict):
+        return schema
+    hidden = ("required", "additionalProperties")
+    return {key: _without_constraints(value) for key, value in schema.items() if key not in hidden}
