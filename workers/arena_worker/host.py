@@ -1,0 +1,93 @@
+"""The loop inside a framework's environment: a job in, a result out, one JSON line each.
+
+An adapter is a module with `build(job)`, which returns an agent, and `run(agent, job)`, which returns
+its answer and may be async.
+"""
+
+import asyncio
+import importlib.util
+import inspect
+import os
+import queue
+import signal
+import sys
+import threading
+import traceback
+from pathlib import Path
+from types import ModuleType
+from typing import BinaryIO
+
+from arena_worker.errors import Deliberate, Unsupported
+from arena_worker.job import Job, Result
+
+READY = b"ready\n"
+_LONGEST_ERROR = 2_000
+_LONGEST_TRACEBACK = 20_000
+
+
+def main(folder: Path) -> None:
+    jobs_in, results_out = _take_standard_streams()
+    lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_read_jobs, args=(jobs_in, lines), daemon=True).start()
+    adapter = _load_adapter(folder)
+    results_out.write(READY)
+    results_out.flush()
+    # One event loop for all jobs: frameworks cache HTTP clients, which fail on a second loop.
+    with asyncio.Runner() as runner:
+        while True:
+            result = run_job(adapter, Job.from_json(lines.get()), runner)
+            results_out.write(result.to_json() + b"\n")
+            results_out.flush()
+
+
+def run_job(adapter: ModuleType, job: Job, runner: asyncio.Runner) -> Result:
+    built = False
+    try:
+        agent = adapter.build(job)
+        built = True
+        answer = adapter.run(agent, job)
+        if inspect.iscoroutine(answer):
+            answer = runner.run(answer)
+    except Unsupported as error:
+        return Result("unsupported", error=str(error))
+    except Exception as error:
+        ours = not built or _is_our_bug(error, adapter)
+        return Result(
+            "harness_error" if ours else "raised",
+            error=_encodable(f"{type(error).__name__}: {error}"[:_LONGEST_ERROR]),
+            detail=_encodable(traceback.format_exc()[-_LONGEST_TRACEBACK:]),
+        )
+    return Result("answered", answer="" if answer is None else _encodable(str(answer)))
+
+
+def _is_our_bug(error: Exception, adapter: ModuleType) -> bool:
+    innermost = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
+    our_folders = (Path(__file__).parent, Path(inspect.getfile(adapter)).parent)
+    return not isinstance(error, Deliberate) and innermost.parent in our_folders
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
+    """Frameworks print and prompt, so they get other streams than the supervisor's."""
+    jobs_in, results_out = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return jobs_in, results_out
+
+
+def _read_jobs(jobs_in: BinaryIO, lines: queue.SimpleQueue[bytes]) -> None:
+    for line in jobs_in:
+        lines.put(line)
+    # The supervisor is gone. End now, even in the middle of a job, along with any children.
+    os.killpg(0, signal.SIGKILL)
+
+
+def _load_adapter(folder: Path) -> ModuleType:
+    spec = importlib.util.spec_from_file_location("adapter", folder / "adapter.py")
+    assert spec and spec.loader
+    sys.modules[spec.name] = adapter = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(adapter)
+    return adapter

@@ -1,0 +1,87 @@
+"""Makes an ordinary Python function of a tool's spec. Its body is a call to the gateway's tool service."""
+
+import dataclasses
+import enum
+import http.client
+import inspect
+import json
+import keyword
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlsplit
+
+from arena_worker.errors import ArgumentError, ToolError, Unsupported
+from arena_worker.job import Job, ToolSpec
+
+# Takes a parameter's name, its schema, and whether it is required.
+Annotate = Callable[[str, dict[str, Any], bool], Any]
+
+
+def tool_function(job: Job, spec: ToolSpec, annotate: Annotate | None = None) -> Callable[..., str]:
+    signature = _signature(spec, annotate)
+
+    def function(*args: Any, **kwargs: Any) -> str:
+        try:
+            bound = signature.bind(*args, **kwargs)
+        except TypeError as error:
+            raise ArgumentError(f"{spec.name}() {error}") from None
+        bound.apply_defaults()
+        # None stands for "not given" in an optional parameter that has no default.
+        arguments = {
+            name: value
+            for name, value in bound.arguments.items()
+            if value is not None or signature.parameters[name].default is not None
+        }
+        return call_tool(job, spec.name, arguments)
+
+    function.__name__ = function.__qualname__ = spec.name
+    function.__doc__ = spec.description
+    function.__annotations__ = {name: p.annotation for name, p in signature.parameters.items()} | {
+        "return": str
+    }
+    function.__signature__ = signature  # type: ignore[attr-defined]
+    return function
+
+
+def call_tool(job: Job, name: str, arguments: dict[str, Any]) -> str:
+    url = urlsplit(job.trial_url)
+    connection = http.client.HTTPConnection(url.netloc, timeout=job.deadline)
+    try:
+        connection.request("POST", f"{url.path}/tools/{name}", json.dumps(arguments, default=_plain).encode())
+        run = json.loads(connection.getresponse().read())
+    finally:
+        connection.close()
+    if "error" in run:
+        raise ToolError(run["error"]["message"])
+    if run["raised"]:
+        raise ToolError(run["result"])
+    return str(run["result"])
+
+
+def _signature(spec: ToolSpec, annotate: Annotate | None) -> inspect.Signature:
+    required = spec.parameters.get("required", [])
+    parameters = []
+    for name, schema in spec.parameters.get("properties", {}).items():
+        if not name.isidentifier() or keyword.iskeyword(name):
+            raise Unsupported(f"a Python function cannot have a parameter named {name!r}")
+        parameters.append(
+            inspect.Parameter(
+                name,
+                inspect.Parameter.POSITIONAL_OR_KEYWORD,
+                default=inspect.Parameter.empty if name in required else schema.get("default"),
+                annotation=annotate(name, schema, name in required) if annotate else Any,
+            )
+        )
+    parameters.sort(key=lambda parameter: parameter.name not in required)
+    return inspect.Signature(parameters, return_annotation=str)
+
+
+def _plain(value: Any) -> Any:
+    """Undoes a framework's parsing of an argument into the annotated type."""
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json", by_alias=True, exclude_unset=True)
+    if isinstance(value, enum.Enum):
+        return value.value
+    if dataclasses.is_dataclass(value):
+        return vars(value)
+    return list(value) if isinstance(value, set | frozenset) else repr(value)

@@ -1,0 +1,70 @@
+"""Tool functions annotated as their authors would write them, for frameworks that read type hints.
+
+This needs pydantic, which each of those frameworks brings.
+"""
+
+import functools
+import operator
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, create_model
+
+from arena_worker.job import Job
+from arena_worker.tools import tool_function
+
+_SIMPLE_TYPES: dict[str, Any] = {
+    "string": str,
+    "integer": int,
+    "number": float,
+    "boolean": bool,
+    "null": type(None),
+    "object": dict[str, Any],
+}
+_CONSTRAINTS = {
+    "description": "description",
+    "minimum": "ge",
+    "maximum": "le",
+    "exclusiveMinimum": "gt",
+    "exclusiveMaximum": "lt",
+    "minLength": "min_length",
+    "maxLength": "max_length",
+    "minItems": "min_length",
+    "maxItems": "max_length",
+    "pattern": "pattern",
+}
+
+
+def typed_functions(job: Job) -> list[Callable[..., str]]:
+    return [tool_function(job, spec, annotation) for spec in job.tools]
+
+
+def annotation(name: str, schema: dict[str, Any], required: bool = True) -> Any:
+    hint = _type(name, schema)
+    if not required and schema.get("default") is None:
+        hint = hint | None
+    settings = {setting: schema[keyword] for keyword, setting in _CONSTRAINTS.items() if keyword in schema}
+    return Annotated[hint, Field(**settings)] if settings else hint
+
+
+def _type(name: str, schema: dict[str, Any]) -> Any:
+    match schema:
+        case {"enum": list(values)}:
+            return Literal[tuple(values)]
+        case {"anyOf": list(options)} | {"oneOf": list(options)}:
+            return functools.reduce(operator.or_, (annotation(name, option) for option in options))
+        case {"type": list(kinds)}:
+            return functools.reduce(operator.or_, (_type(name, schema | {"type": kind}) for kind in kinds))
+        case {"type": "array"}:
+            return list[annotation(name, schema.get("items", {}))]  # type: ignore[misc]
+        case {"type": "object", "properties": dict(properties)} if properties:
+            return _model(name, properties, schema.get("required", []))
+    return _SIMPLE_TYPES.get(schema.get("type", ""), Any)
+
+
+def _model(name: str, properties: dict[str, Any], required: list[str]) -> Any:
+    fields: dict[str, Any] = {
+        key: (annotation(key, schema, key in required), ... if key in required else schema.get("default"))
+        for key, schema in properties.items()
+    }
+    return create_model(name.title().replace("_", ""), **fields)
