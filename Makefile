@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+
+# Each takes one name or several, such as FRAMEWORK="langgraph crewai", or `all`.
+FRAMEWORK ?= all
+ARENA ?= tool_use resilience invariants
+
+.PHONY: bench test quick test-data lint types lock perf setup
+
+bench: $(READY)
+	@$(BIN)/arena run $(addprefix --framework ,$(FRAMEWORK)) $(addprefix --arena ,$(ARENA)) $(ARGS)
+
+test: $(READY)
+	$(BIN)/pytest $(ARGS)
+
+quick: $(READY)
+	$(BIN)/pytest -m 'not frameworks and not outside_data and not docker' $(ARGS)
+
+test-data: $(READY)
+	WIREARENA_TEST_DATA="$(DATA)" $(BIN)/pytest -m outside_data $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+
+types: $(READY)
+	$(BIN)/mypy
+	$(BIN)/python scripts/check_adapter_types.py
+
+lock: $(READY)
+	$(BIN)/python scripts/lock.py $(filter-out all,$(FRAMEWORK))
+
+perf: $(READY)
+	$(BIN)/python benchmarks/harness_cpu.py
+
+setup: $(READY)
+
+$(READY): pyproject.toml requirements.lock
+	@echo "Setting up .venv" >&2
+	@test -x $(BIN)/uv || { $(PYTHON) -m venv .venv && $(BIN)/python -m pip install --quiet uv; }
+	@$(BIN)/uv pip install --quiet --python $(BIN)/python --require-hashes -r requirements.lock
+	@$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --editable .
+	@touch $@

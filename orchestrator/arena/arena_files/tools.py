@@ -1,0 +1,109 @@
+"""The `tools` of an arena file."""
+
+import json
+from functools import cached_property
+from typing import Annotated, Any, Self
+
+from jsonschema import Draft202012Validator, SchemaError
+from jsonschema.exceptions import best_match
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from arena.arena_files.base import JsonObject, OneOf, Part, Text
+from arena.errors import suggestion
+from arena_gateway.protocols.openai_rules import TOOL_NAME
+from arena_gateway.tools import BUILT_IN
+
+
+def _structure_as_json(value: object) -> object:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value
+
+
+def _check_tool_name(name: str) -> str:
+    if not TOOL_NAME.fullmatch(name) or len(name) > 64:
+        raise ValueError("providers take only 1 to 64 letters, digits, _ and - in a tool's name")
+    return name
+
+
+def check_schema(schema: dict[str, Any]) -> dict[str, Any]:
+    try:
+        Draft202012Validator.check_schema(schema)
+    except SchemaError as error:
+        raise ValueError(f"not a JSON Schema, at {error.json_path}: {error.message}") from None
+    if '"$ref":' in json.dumps(schema):
+        raise ValueError("$ref is not supported; write the schema in place, or use a YAML alias")
+    return schema
+
+
+def _check_parameters(schema: dict[str, Any]) -> dict[str, Any]:
+    check_schema(schema)
+    if schema.get("type") != "object":
+        raise ValueError("the parameters must have `type: object`")
+    properties = schema.get("properties", {})
+    for name, parameter in properties.items():
+        if not isinstance(parameter, dict):
+            raise ValueError(f"the parameter {name!r} needs a schema, such as {{type: string}}")
+    for name in schema.get("required", []):
+        if name not in properties:
+            raise ValueError(f"{name!r} is required, but is not a property. {suggestion(name, properties)}")
+    return schema
+
+
+class Result(OneOf):
+    alternatives = ("returns", "raises")
+
+    when: JsonObject = {}
+    returns: Annotated[Text | None, BeforeValidator(_structure_as_json)] = Field(None, alias="return")
+    raises: Text | None = Field(None, alias="raise")
+
+
+class Tool(Part):
+    name: Annotated[Text, AfterValidator(_check_tool_name)]
+    description: Text = Field(min_length=1)
+    parameters: Annotated[JsonObject, AfterValidator(_check_parameters)] = {
+        "type": "object",
+        "properties": {},
+    }
+    results: list[Result] | None = Field(None, min_length=1)  # None for a built-in tool
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand_built_in(cls, data: object) -> object:
+        if not isinstance(data, str):
+            return data
+        if data not in BUILT_IN:
+            raise ValueError(f"no built-in tool is named {data!r}. {suggestion(data, BUILT_IN)}")
+        spec = BUILT_IN[data].spec
+        return {"name": spec.name, "description": spec.description, "parameters": spec.parameters}
+
+    @model_validator(mode="after")
+    def _check_results(self) -> Self:
+        if self.results is None and self.name not in BUILT_IN:
+            raise ValueError("a declared tool needs `results`")
+        for result in self.results or []:
+            if problem := self._problem_with_values(result.when):
+                raise ValueError(f"a `when` can never match: {problem}")
+        return self
+
+    @property
+    def properties(self) -> dict[str, dict[str, Any]]:
+        return dict(self.parameters.get("properties", {}))
+
+    @property
+    def required(self) -> list[str]:
+        return list(self.parameters.get("required", []))
+
+    def problem_with(self, arguments: dict[str, Any]) -> str | None:
+        missing = [name for name in self.required if name not in arguments]
+        return f"the argument {missing[0]!r} is missing" if missing else self._problem_with_values(arguments)
+
+    def _problem_with_values(self, arguments: dict[str, Any]) -> str | None:
+        for name, value in arguments.items():
+            if name not in self._validators:
+                return f"the argument {name!r} is not declared"
+            if error := best_match(self._validators[name].iter_errors(value)):
+                return f"the argument {name!r} does not fit its schema: {error.message}"
+        return None
+
+    @cached_property
+    def _validators(self) -> dict[str, Draft202012Validator]:
+        return {name: Draft202012Validator(schema) for name, schema in self.properties.items()}

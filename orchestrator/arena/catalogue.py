@@ -1,0 +1,28 @@
+"""What `arena list` shows."""
+
+import yaml
+
+from arena.built_in_arenas import built_in_names, built_in_path
+from arena.frameworks import load_frameworks
+from arena.report.table import Table
+
+
+def frameworks_table() -> Table:
+    rows = [
+        [
+            each.name,
+            each.version or "-",
+            each.declaration.dialect,
+            ", ".join(each.declaration.protocols),
+            each.declaration.title,
+        ]
+        for each in load_frameworks(["all"])
+    ]
+    return Table("Frameworks", ["name", "version", "dialect", "protocols", "what it is"], rows)
+
+
+def arenas_table() -> Table:
+    # Read without validation, whose imports would double the time of this command.
+    arenas = [yaml.load(built_in_path(name).read_bytes(), yaml.CBaseLoader) for name in built_in_names()]
+    rows = [[arena["name"], str(len(arena["items"])), arena["description"]] for arena in arenas]
+    return Table("Arenas", ["name", "items", "what it measures"], rows)

@@ -1,0 +1,54 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+_SECONDS = click.FloatRange(0, 86_400, min_open=True)
+
+
+@click.command("run")
+@click.option("--arena", "arenas", multiple=True, metavar="NAME|FILE", help="Repeatable. Default: all.")
+@click.option(
+    "--framework", "frameworks", multiple=True, metavar="NAME|FOLDER", help="Repeatable. Default: all."
+)
+@click.option("--item", "items", multiple=True, metavar="ID", help="Run only this item. Repeatable.")
+@click.option("--repeat", type=click.IntRange(1), help="Trials of each item. Default: 1.")
+@click.option("--out", type=click.Path(path_type=Path), help="A new folder. Default: one under results/runs.")
+@click.option(
+    "--resume",
+    is_flag=False,
+    flag_value="",
+    metavar="[RUN]",
+    help="Finish a run: RUN, or the one in --out, or else the latest.",
+)
+@click.option("--mode", type=click.Choice(["mock"]), help="Default: mock.")
+@click.option("--runtime", type=click.Choice(["local"]), help="Default: local.")
+@click.option("--model", help="The model's name. Default: gpt-4.1-mini.")
+@click.option("--temperature", type=click.FloatRange(0, 2), help="Default: 0.")
+@click.option(
+    "--max-calls", type=click.IntRange(2, 1000), help="Model calls in a trial. Default: 10 or more."
+)
+@click.option("--timeout", type=_SECONDS, help="Seconds for one request to the model. Default: 60.")
+@click.option("--deadline", type=_SECONDS, help="Seconds for one trial. Default: 120.")
+@click.option(
+    "--workers", type=click.IntRange(1, 256), help="Processes for each framework. Default: by cores."
+)
+def command(
+    arenas: tuple[str, ...],
+    frameworks: tuple[str, ...],
+    out: Path | None,
+    resume: str | None,
+    workers: int | None,
+    **settings: Any,
+) -> None:
+    """Run trials, and print the comparison."""
+    from arena.running import Request, resume_run, start_run
+
+    given = {name: list(value) if isinstance(value, tuple) else value for name, value in settings.items()}
+    request = Request(
+        arenas, frameworks, {name: value for name, value in given.items() if value not in (None, [])}, workers
+    )
+    sound = (
+        start_run(request, out) if resume is None else resume_run(request, Path(resume) if resume else out)
+    )
+    raise SystemExit(0 if sound else 1)

@@ -1,0 +1,95 @@
+"""Runs a plan: opens each trial at a gateway, gives its job to a worker, then scores and stores it."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Iterator
+from typing import Protocol
+
+from arena.errors import HarnessError
+from arena.frameworks import Framework
+from arena.plan import Plan, Trial
+from arena.records import Score
+from arena.runtimes import Runtime, Worker
+from arena.scoring import score_trial
+from arena.store import Store
+from arena_gateway.capture import Capture
+from arena_worker.job import Result
+from arena_worker.supervisor import StartError
+
+
+class Progress(Protocol):
+    def expect(self, framework: str, trials: int) -> None: ...
+
+    def advance(self, score: Score) -> None: ...
+
+    def say(self, message: str) -> None: ...
+
+
+class Engine:
+    def __init__(self, plan: Plan, runtime: Runtime, store: Store, progress: Progress) -> None:
+        self._plan = plan
+        self._runtime = runtime
+        self._store = store
+        self._progress = progress
+        self._finished = store.finished()
+
+    async def run(self) -> None:
+        finished = Counter(framework for framework, *_ in self._finished)
+        try:
+            async with asyncio.TaskGroup() as group:
+                for framework in self._plan.frameworks:
+                    if left := self._plan.count(framework) - finished[framework.name]:
+                        self._progress.expect(framework.name, left)
+                        group.create_task(self._run_framework(framework, left))
+        except ExceptionGroup as errors:
+            raise _first_of(errors) from None
+
+    async def _run_framework(self, framework: Framework, count: int) -> None:
+        trials = (trial for trial in self._plan.trials(framework) if trial.key.key not in self._finished)
+        try:
+            await self._runtime.prepare(framework, self._store.manifest.frameworks[framework.name])
+        except HarnessError as error:
+            self._give_up(trials, str(error))
+            return
+        self._store.save_manifest()
+        async with asyncio.TaskGroup() as group:
+            for _ in range(self._runtime.worker_count(framework, count)):
+                group.create_task(self._keep_worker_busy(framework, trials))
+
+    async def _keep_worker_busy(self, framework: Framework, trials: Iterator[Trial]) -> None:
+        async with self._runtime.worker(framework) as worker:
+            for trial in trials:
+                if reason := trial.why_unsupported():
+                    self._record(trial, Capture(), [Result("unsupported", error=reason)])
+                    continue
+                try:
+                    await worker.start()
+                except StartError as error:
+                    cause = f"Could not start {framework.name}: {str(error).splitlines()[-1]}"
+                    self._give_up(iter([trial, *trials]), cause, str(error))
+                else:
+                    await self._run_trial(trial, worker)
+
+    async def _run_trial(self, trial: Trial, worker: Worker) -> None:
+        gateway = self._runtime.gateway()
+        token = await gateway.open_trial(trial.spec())
+        started = time.perf_counter()
+        result = await worker.run(trial.task.job(trial.entry, gateway.trial_url(token)))
+        seconds = time.perf_counter() - started
+        self._record(trial, await gateway.close_trial(token), [result], seconds)
+
+    def _give_up(self, trials: Iterator[Trial], cause: str, detail: str | None = None) -> None:
+        self._progress.say(cause)
+        for trial in trials:
+            self._record(trial, Capture(), [Result("harness_error", error=cause, detail=detail)])
+
+    def _record(self, trial: Trial, capture: Capture, legs: list[Result], seconds: float = 0.0) -> None:
+        score = score_trial(trial, capture, legs, seconds)
+        self._store.add(score, capture, legs)
+        self._progress.advance(score)
+
+
+def _first_of(errors: BaseException) -> BaseException:
+    """When the gateway or the disk fails, every task fails with it, and one account is enough."""
+    return _first_of(errors.exceptions[0]) if isinstance(errors, BaseExceptionGroup) else errors

@@ -1,0 +1,137 @@
+"""One virtual environment per lock file, built by uv on first use into the user's cache."""
+
+import asyncio
+import contextlib
+import fcntl
+import os
+import platform
+import shutil
+import subprocess
+import sys
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from importlib.metadata import distributions
+from pathlib import Path
+
+import platformdirs
+from packaging.specifiers import SpecifierSet
+from uv import find_uv_bin
+
+from arena.errors import HarnessError
+from arena.frameworks import Framework
+from arena_worker.supervisor import Launch
+
+LOCK_OPTIONS = ["--universal", "--python-version=3.11", "--generate-hashes", "--no-header", "--no-annotate"]
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("WIREARENA_CACHE") or platformdirs.user_cache_dir("wirearena")).absolute()
+
+
+@dataclass(frozen=True)
+class Environment:
+    framework: Framework
+
+    @property
+    def folder(self) -> Path:
+        python = f"py{sys.version_info.major}.{sys.version_info.minor}"
+        return cache_folder() / "environments" / f"{self.framework.lock_hash[:16]}-{python}"
+
+    @property
+    def python(self) -> Path:
+        return self.folder / "bin" / "python"
+
+    @property
+    def is_built(self) -> bool:
+        # The marker is written last, so an install that was cut short is done again.
+        return (self.folder / "built").exists() and self.python.exists()
+
+    @property
+    def launch(self) -> Launch:
+        variables = self.framework.declaration.environment
+        return Launch(self.python, self.framework.folder, variables, cache_folder() / "bytecode")
+
+    def packages(self) -> dict[str, str]:
+        """Every installed package's version, and Python's."""
+        listing = (self.folder / "built").read_text("utf-8")
+        return dict(line.split("==") for line in listing.splitlines())
+
+    async def build(self) -> None:
+        if self.is_built:
+            return
+        try:
+            self.folder.parent.mkdir(parents=True, exist_ok=True)
+            async with _exclusive(Path(f"{self.folder}.lock")):
+                if not self.is_built:
+                    await self._install()
+        except OSError as error:
+            raise HarnessError(f"Could not install {self.framework.name}: {error}") from None
+
+    async def _install(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+        declaration = self.framework.declaration
+        supported = platform.python_version() in SpecifierSet(declaration.python)
+        log = Path(f"{self.folder}.log")
+        log.write_bytes(b"")
+        await self._uv(
+            log,
+            "venv",
+            "--no-project",
+            "--python",
+            sys.executable if supported else declaration.python,
+            self.folder,
+        )
+        if declaration.requirements:
+            await self._uv(
+                log, "pip", "sync", "--python", self.python, "--require-hashes", self.framework.lock_file
+            )
+        site_packages = next(self.folder.glob("lib/python*/site-packages"))
+        versions = {found.name: found.version for found in distributions(path=[str(site_packages)])}
+        versions["python"] = site_packages.parent.name.removeprefix("python")
+        listing = self.folder / "building"
+        listing.write_text("".join(f"{name}=={versions[name]}\n" for name in sorted(versions)), "utf-8")
+        listing.rename(self.folder / "built")
+
+    async def _uv(self, log: Path, *arguments: str | Path) -> None:
+        with log.open("ab") as output:
+            # Run outside the user's project, whose uv settings are not meant for this.
+            process = await asyncio.create_subprocess_exec(
+                find_uv_bin(),
+                *arguments,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                cwd=log.parent,
+            )
+        try:
+            status = await process.wait()
+        finally:
+            if process.returncode is None:
+                process.kill()
+                await process.wait()
+        if status:
+            raise HarnessError(f"Could not install {self.framework.name}. The log is {log}")
+
+
+@contextlib.asynccontextmanager
+async def _exclusive(path: Path) -> AsyncIterator[None]:
+    with path.open("w") as lock:
+        while True:
+            with contextlib.suppress(BlockingIOError):
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            await asyncio.sleep(0.2)  # polling, unlike a blocked thread, can be cancelled
+        yield
+
+
+def write_lock(requirements: list[str], lock_file: Path, *options: str) -> None:
+    """Pins the newest releases, for every platform, with hashes and no URLs."""
+    resolved = subprocess.run(
+        [find_uv_bin(), "pip", "compile", "--quiet", *LOCK_OPTIONS, *options, "-"],
+        input="\n".join(requirements),
+        capture_output=True,
+        text=True,
+    )
+    if resolved.returncode:
+        raise HarnessError(f"Could not resolve {', '.join(requirements)}:\n{resolved.stderr}")
+    lock_file.write_text(resolved.stdout, "utf-8")

@@ -1,0 +1,125 @@
+"""Frameworks: a folder each, with adapter.py, framework.toml and requirements.lock."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+import arena_worker
+from arena.errors import InputError, unknown
+from arena_gateway.spec import DialectName
+
+BASELINE = "vanilla"
+BUILT_IN = Path(arena_worker.__file__).parent / "frameworks"
+
+Invariant = Literal[
+    "instructions",
+    "input",
+    "tools",
+    "parameters",
+    "optional_parameters",
+    "descriptions",
+    "results",
+    "model",
+    "temperature",
+    "sampling",
+    "call_cap",
+    "timeout",
+]
+
+
+class Feedback(Struct, forbid_unknown_fields=True):
+    """How the framework wraps what it tells the model of a call."""
+
+    wrapping: list[str] = []  # regular expressions, in which ^ and $ match at each line
+    result_key: str | None = None  # a result travels in a JSON object, under this key
+
+
+class Declaration(Struct, kw_only=True, forbid_unknown_fields=True):
+    """The contents of framework.toml."""
+
+    title: str
+    package: str | None = None  # the distribution whose version is the framework's
+    requirements: list[str]
+    python: str = ">=3.11"
+    dialect: DialectName = "native"
+    protocols: list[str] = msgspec.field(default_factory=lambda: ["chat"])  # the first is the default
+    control_tools: list[str] = []
+    feedback: Feedback = msgspec.field(default_factory=Feedback)
+    environment: dict[str, str] = {}
+    settings: dict[str, str] = {}  # everything that the adapter changes from how the framework ships
+    breaks: dict[Invariant, str] = {}  # what the framework itself breaks, and how
+
+
+@dataclass(frozen=True)
+class Framework:
+    name: str
+    folder: Path
+    declaration: Declaration
+
+    @property
+    def lock_file(self) -> Path:
+        return self.folder / "requirements.lock"
+
+    @cached_property
+    def lock_hash(self) -> str:
+        return hashlib.sha256(self._lock_text.encode()).hexdigest()
+
+    @cached_property
+    def adapter_hash(self) -> str:
+        sources = sorted([*self.folder.glob("*.py"), self.folder / "framework.toml"])
+        return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+
+    @cached_property
+    def version(self) -> str:
+        package = re.escape(self.declaration.package or "")
+        pinned = re.search(rf"^{package}==([^\s;]+)", self._lock_text, re.MULTILINE)
+        return pinned[1] if pinned else ""
+
+    @cached_property
+    def _lock_text(self) -> str:
+        if not self.declaration.requirements:
+            return ""
+        if not self.lock_file.exists():
+            raise InputError(f"{self.lock_file} is missing. `make lock FRAMEWORK={self.folder}` writes it.")
+        return self.lock_file.read_text("utf-8")
+
+
+def built_in_names() -> list[str]:
+    names = (path.parent.name for path in BUILT_IN.glob("*/framework.toml"))
+    return sorted(names, key=lambda name: (name != BASELINE, name))
+
+
+def load_framework(reference: str) -> Framework:
+    """Takes a built-in framework's name, or the path of a folder."""
+    if reference in built_in_names():
+        folder = BUILT_IN / reference
+    elif "/" in reference or Path(reference, "framework.toml").exists():
+        folder = Path(reference).expanduser().resolve()
+    else:
+        raise unknown("framework", reference, built_in_names())
+    path = folder / "framework.toml"
+    try:
+        declaration = msgspec.toml.decode(path.read_text("utf-8-sig"), type=Declaration)
+        for pattern in declaration.feedback.wrapping:
+            re.compile(pattern)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except (msgspec.DecodeError, UnicodeDecodeError, re.error) as error:
+        raise InputError(f"{path}: {error}") from None
+    return Framework(folder.name, folder, declaration)
+
+
+def load_frameworks(references: Sequence[str]) -> list[Framework]:
+    by_name: dict[str, Framework] = {}
+    for reference in references or ["all"]:
+        for framework in map(load_framework, built_in_names() if reference == "all" else [reference]):
+            if by_name.setdefault(framework.name, framework).folder != framework.folder:
+                raise InputError(f"Two frameworks are named {framework.name!r}. Rename {framework.folder}.")
+    return list(by_name.values())

@@ -1,0 +1,119 @@
+"""What a run stores. Stored runs hold these, so a field may be added, with a default, but not changed."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from arena.frameworks import Declaration, Invariant
+
+FORMAT_VERSION = 1
+
+Outcome = Literal[
+    "unsupported", "harness_error", "crashed", "timed_out", "raised", "silent", "failed", "passed"
+]
+
+
+class Entry(Struct, frozen=True, kw_only=True):
+    """What gets a row in a table."""
+
+    framework: str
+    version: str = ""
+    variant: str = "default"
+    profile: str = "shipped"
+    protocol: str = "chat"
+    stream: bool = False
+
+    @property
+    def entry(self) -> "Entry":
+        return Entry(**{name: getattr(self, name) for name in Entry.__struct_fields__})
+
+
+class TrialKey(Entry, frozen=True, kw_only=True):
+    arena: str
+    item: str
+    repeat: int
+
+    @property
+    def key(self) -> tuple[Any, ...]:
+        return tuple(getattr(self, name) for name in TrialKey.__struct_fields__)
+
+
+class Split(Struct, frozen=True):
+    instructions: int = 0
+    framework: int = 0
+    tools: int = 0
+    history: int = 0
+
+    def __add__(self, other: "Split") -> "Split":
+        return Split(*(getattr(self, part) + getattr(other, part) for part in self.__struct_fields__))
+
+
+class Breach(Struct, frozen=True):
+    invariant: Invariant
+    detail: str
+    declared: bool
+
+
+class ToolUse(Struct, frozen=True):
+    name: str
+    arguments: dict[str, Any]
+
+
+class Score(TrialKey, frozen=True, kw_only=True):
+    """All that reports say of a trial. It derives from the capture and the worker's result."""
+
+    outcome: Outcome
+    cause: str | None = None
+    notes: list[str] = []
+    answer: str | None = None
+    llm_calls: int = 0
+    scripted_calls: int = 0
+    attempts: int = 0
+    request_bytes: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    tokens_estimated: bool = True
+    bytes_by_source: Split = Split()
+    tokens_by_source: Split = Split()
+    tool_runs: list[ToolUse] = []
+    breaches: list[Breach] = []
+    seconds: float = 0.0
+
+    @property
+    def is_our_fault(self) -> bool:
+        return self.outcome == "harness_error" or any(not breach.declared for breach in self.breaches)
+
+
+class Settings(Struct, kw_only=True):
+    """What the user asked for, with the defaults filled in."""
+
+    mode: str = "mock"
+    runtime: str = "local"
+    items: list[str] = []  # empty: all
+    repeat: int = 1
+    model: str = "gpt-4.1-mini"
+    temperature: float = 0.0
+    max_calls: int | None = None  # None: enough for each item's script
+    timeout: float = 60.0
+    deadline: float = 120.0
+
+
+class FrameworkRecord(Struct, kw_only=True):
+    reference: str  # what `--framework` takes to load it again
+    version: str
+    lock_hash: str
+    adapter_hash: str
+    declaration: Declaration
+    packages: dict[str, str] = {}
+
+
+class Manifest(Struct, kw_only=True):
+    format_version: int
+    wirearena: str
+    created: str
+    platform: str
+    settings: Settings
+    entries: list[Entry]
+    frameworks: dict[str, FrameworkRecord]
+    arena_hashes: dict[str, str]
+    planned_trials: int

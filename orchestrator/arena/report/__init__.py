@@ -1,0 +1,1 @@
+"""Turns a stored run into tables, and tables into each output format."""

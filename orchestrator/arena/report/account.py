@@ -1,0 +1,100 @@
+"""One trial, told exchange by exchange."""
+
+import textwrap
+from collections.abc import Iterator
+
+import msgspec
+
+from arena.records import Score
+from arena.scoring.transcript import parse_request
+from arena_gateway.capture import Capture, Exchange
+from arena_gateway.conversation import Call, Message, Prompt
+from arena_gateway.dialects import compact_json
+from arena_worker.job import Result
+
+_KINDS = {
+    "turn": "",
+    "side": ", a side request",
+    "fault": ", a scripted provider fault",
+    "invalid": ", rejected as invalid",
+    "capped": ", refused at the trial's limit",
+}
+
+
+def account(label: str, score: Score, capture: Capture, legs: list[Result], raw: bool) -> Iterator[str]:
+    yield f"{label} on {score.arena}/{score.item}: {score.outcome}"
+    for remark in filter(None, [score.cause, *score.notes]):
+        yield f"  {remark}"
+    for breach in score.breaches:
+        yield f"  breaks {breach.invariant}{'' if breach.declared else ', undeclared'}: {breach.detail}"
+    previous: Prompt | None = None
+    for number, exchange in enumerate(capture.exchanges, 1):
+        prompt = parse_request(exchange)
+        yield f"\n{_heading(number, exchange)}"
+        if raw or prompt is None:
+            yield _block("request", _as_text(exchange.request))
+        else:
+            yield from _request(prompt, previous)
+        yield from _reply(exchange, raw)
+        previous = prompt or previous
+        for run in capture.tool_runs:
+            if run.after == number:
+                ending = "raised" if run.raised else "returned"
+                yield _block(f"tool service: {run.name}({compact_json(run.arguments)}) {ending}", run.result)
+    for result in legs:
+        yield "\n" + _block(f"worker: {result.status}", result.detail or result.error or result.answer or "")
+
+
+def _heading(number: int, exchange: Exchange) -> str:
+    usage = exchange.usage
+    tokens = f", {usage.prompt:,} prompt tokens{' (estimated)' * usage.estimated}" if usage else ""
+    timing = f"at {exchange.started:.3f} s, for {exchange.duration:.3f} s"
+    return f"Request {number}: {len(exchange.request):,} bytes{tokens}, {timing}{_KINDS[exchange.kind]}"
+
+
+def _request(prompt: Prompt, previous: Prompt | None) -> Iterator[str]:
+    if previous is None or prompt.tools != previous.tools:
+        offered = [
+            f"{tool.name}: {tool.description} {compact_json(tool.parameters)}" for tool in prompt.tools
+        ]
+        yield _block("tools", "\n".join(offered) or "none")
+    repeated = 0
+    for message, earlier in zip(prompt.messages, previous.messages if previous else [], strict=False):
+        if message != earlier:
+            break
+        repeated += 1
+    if repeated:
+        yield f"  ({repeated} of its messages are as before)"
+    for message in prompt.messages[repeated:]:
+        yield _block(_speaker(message), _said(message.text, message.calls))
+
+
+def _reply(exchange: Exchange, raw: bool) -> Iterator[str]:
+    if exchange.status is None:
+        yield "  no reply was sent"
+    elif raw or exchange.reply is None:
+        yield _block(f"reply, {exchange.status}", _as_text(exchange.response))
+    else:
+        yield _block("model", _said(exchange.reply.text, exchange.reply.calls))
+
+
+def _speaker(message: Message) -> str:
+    return message.role if message.call_id is None else f"{message.role}, for {message.call_id}"
+
+
+def _said(text: str | None, calls: list[Call]) -> str:
+    lines = [
+        f"calls {call.name}({call.arguments})" + (f"  [{call.fault}]" if call.fault else "") for call in calls
+    ]
+    return "\n".join(filter(None, [text, *lines]))
+
+
+def _as_text(body: bytes) -> str:
+    try:
+        return msgspec.json.format(body).decode(errors="replace")
+    except (msgspec.DecodeError, RecursionError):
+        return body.decode(errors="replace")
+
+
+def _block(heading: str, body: str) -> str:
+    return f"  {heading}:\n{textwrap.indent(body.rstrip() or '(empty)', '    ')}"

@@ -1,0 +1,76 @@
+"""A run's scores in order, and the tables made from them."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+from arena.findings import TABLES
+from arena.findings.results import ArenaResults, label_entries
+from arena.records import Entry, Score
+from arena.report.table import Table
+from arena.store import Store
+
+MOCK_CAVEAT = (
+    "The model was scripted. A mock pass rate shows that a framework carried the script through; "
+    "it is no measure of answer quality."
+)
+
+
+class RunReport:
+    def __init__(self, store: Store, scores: Iterable[Score] | None = None) -> None:
+        self.store = store
+        self.manifest = store.manifest
+        self.labels = label_entries(self.manifest.entries)
+        arena_order = {arena.name: index for index, arena in enumerate(store.arenas)}
+        entry_order = {entry: index for index, entry in enumerate(self.manifest.entries)}
+        item_order = {(a.name, item.id): index for a in store.arenas for index, item in enumerate(a.items)}
+        self.scores = sorted(
+            store.scores() if scores is None else scores,
+            key=lambda s: (arena_order[s.arena], entry_order[s.entry], item_order[s.arena, s.item], s.repeat),
+        )
+
+    @cached_property
+    def arenas(self) -> list[ArenaResults]:
+        grouped: defaultdict[str, defaultdict[Entry, list[Score]]] = defaultdict(lambda: defaultdict(list))
+        for score in self.scores:
+            grouped[score.arena][score.entry].append(score)
+        return [
+            ArenaResults(arena, dict(grouped[arena.name]), self.labels, self.store)
+            for arena in self.store.arenas
+            if arena.name in grouped
+        ]
+
+    def tables(self) -> list[Table]:
+        tables = [table for each in self.arenas for name in each.arena.tables for table in TABLES[name](each)]
+        return [table for table in [*tables, self._breaches(), self._settings()] if table.rows]
+
+    def remarks(self) -> list[str]:
+        remarks = [MOCK_CAVEAT] if self.manifest.settings.mode == "mock" else []
+        if missing := self.manifest.planned_trials - len(self.scores):
+            remarks.append(f"The run is not finished: {missing:,} trials are missing. --resume runs them.")
+        if errors := sum(score.outcome == "harness_error" for score in self.scores):
+            remarks.append(f"{errors:,} trials ended in a harness error, and count against no framework.")
+        return remarks
+
+    def _breaches(self) -> Table:
+        rows: dict[tuple[Entry, str], list[str]] = {}
+        for score in self.scores:
+            for breach in score.breaches:
+                declared = self.manifest.frameworks[score.framework].declaration.breaks.get(breach.invariant)
+                why = declared or f"NOT DECLARED, so the run fails. See {score.item}."
+                rows.setdefault(
+                    (score.entry, breach.invariant),
+                    [self.labels[score.entry], breach.invariant, breach.detail, why],
+                )
+        return Table(
+            "Invariants broken", ["framework", "invariant", "on the wire", "why"], list(rows.values())
+        )
+
+    def _settings(self) -> Table:
+        rows = [
+            [name, "; ".join(f"{control}: {how}" for control, how in record.declaration.settings.items())]
+            for name, record in self.manifest.frameworks.items()
+            if record.declaration.settings
+        ]
+        note = "Each also sets the model and temperature, and turns telemetry off. All else is as shipped."
+        return Table("What the adapters set", ["framework", "settings"], rows, [note])

@@ -1,0 +1,86 @@
+"""The local runtime: a gateway process and worker processes on this machine."""
+
+import asyncio
+import contextlib
+import os
+import secrets
+import socket
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Callable, Iterator
+
+import aiohttp
+
+from arena.environments import Environment
+from arena.frameworks import Framework
+from arena.gateway_client import GatewayClient
+from arena.records import FrameworkRecord
+from arena_worker.supervisor import Supervisor
+
+# A framework takes seconds to import, which one more worker repays only over this many trials.
+_TRIALS_PER_WORKER = 40
+_INSTALLS_AT_ONCE = 4
+
+
+class LocalRuntime:
+    def __init__(self, gateway: GatewayClient, workers: int, fixed: bool, say: Callable[[str], None]) -> None:
+        self._gateway = gateway
+        self._workers = workers
+        self._fixed = fixed
+        self._say = say
+        self._installs = asyncio.Semaphore(_INSTALLS_AT_ONCE)
+
+    def gateway(self) -> GatewayClient:
+        return self._gateway
+
+    async def prepare(self, framework: Framework, record: FrameworkRecord) -> None:
+        environment = Environment(framework)
+        if not environment.is_built:
+            async with self._installs:
+                self._say(f"Installing {framework.name} {framework.version}".rstrip() + ", once")
+                await environment.build()
+        record.packages = environment.packages()
+
+    def worker_count(self, framework: Framework, trials: int) -> int:
+        return min(self._workers, trials if self._fixed else max(1, trials // _TRIALS_PER_WORKER))
+
+    @contextlib.asynccontextmanager
+    async def worker(self, framework: Framework) -> AsyncIterator[Supervisor]:
+        supervisor = Supervisor(Environment(framework).launch)
+        try:
+            yield supervisor
+        finally:
+            await supervisor.stop()
+
+
+@contextlib.asynccontextmanager
+async def local_runtime(
+    frameworks: list[Framework], workers: int | None, say: Callable[[str], None]
+) -> AsyncIterator[LocalRuntime]:
+    secret = secrets.token_urlsafe()
+    share_of_cores = max(1, (os.cpu_count() or 1) // len(frameworks))
+    with _gateway_process(secret) as url:
+        async with aiohttp.ClientSession() as session:
+            gateway = GatewayClient(session, url, secret)
+            yield LocalRuntime(gateway, workers or share_of_cores, workers is not None, say)
+
+
+@contextlib.contextmanager
+def _gateway_process(secret: str) -> Iterator[str]:
+    # The port is bound here, so requests wait in its backlog while the gateway starts.
+    with socket.create_server(("127.0.0.1", 0), backlog=2048) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "arena_gateway", str(listener.fileno())],
+            stdin=subprocess.PIPE,
+            pass_fds=[listener.fileno()],
+            start_new_session=True,
+            bufsize=0,
+        )
+    with process:
+        try:
+            assert process.stdin
+            process.stdin.write(f"{secret}\n".encode())
+            yield url
+        finally:
+            process.kill()

@@ -1,0 +1,16 @@
+"""Scores a stored run from its captures, without running anything."""
+
+from collections.abc import Iterator
+
+from arena.plan import Trial, tasks_of
+from arena.records import Score
+from arena.scoring import score_trial
+from arena.store import Store
+
+
+def score_again(store: Store) -> Iterator[Score]:
+    tasks = tasks_of(store.arenas, store.manifest.settings)
+    for old in store.scores():
+        declaration = store.manifest.frameworks[old.framework].declaration
+        trial = Trial(old.entry, declaration, tasks[old.arena, old.item], old.repeat)
+        yield score_trial(trial, *store.evidence(old), old.seconds)

@@ -1,0 +1,63 @@
+"""Applies an item's checks to the answer and to what the tool service saw."""
+
+import math
+import re
+from collections import Counter
+
+from arena.arena_files.checks import Check
+from arena.scoring.transcript import Transcript, excerpt
+
+_NUMBER = re.compile(r"(?:(?<![\w)])-)?(?<![\w.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?")
+
+
+def first_failure(checks: list[Check], answer: str, transcript: Transcript) -> str | None:
+    return next(filter(None, (_failure(check, answer, transcript) for check in checks)), None)
+
+
+def _failure(check: Check, answer: str, transcript: Transcript) -> str | None:
+    if check.contains is not None and not contains(answer, check.contains):
+        return f"the answer {excerpt(answer)} lacks {check.contains!r}"
+    if check.not_contains is not None and contains(answer, check.not_contains):
+        return f"the answer holds {check.not_contains!r}"
+    if check.equals is not None and answer.strip() != check.equals.strip():
+        return f"the answer {excerpt(answer)} is not {excerpt(check.equals)}"
+    if check.matches is not None and not re.search(check.matches, answer):
+        return f"the answer {excerpt(answer)} does not match {check.matches!r}"
+    if check.number is not None:
+        return _number_failure(check.number, answer, transcript)
+    if check.llm_calls is not None and transcript.llm_calls != check.llm_calls:
+        return f"it made {transcript.llm_calls} model calls, not {check.llm_calls}"
+    runs = Counter(run.name for run in transcript.tool_runs)
+    for name in check.used or []:
+        if not runs[name]:
+            return f"{name} never ran"
+    for name, expected in (check.tool_runs or {}).items():
+        if runs[name] != expected:
+            return f"{name} ran {runs[name]} times, not {expected}"
+    return None
+
+
+def contains(text: str, phrase: str) -> bool:
+    """Ignores case, and does not find a number inside a longer one."""
+    before = r"(?<!\d)(?<!\d[.,])" if phrase[0].isdigit() else ""
+    after = r"(?![.,]?\d)" if phrase[-1].isdigit() else ""
+    return re.search(before + re.escape(phrase) + after, text, re.IGNORECASE) is not None
+
+
+def _number_failure(expected: float, answer: str, transcript: Transcript) -> str | None:
+    """The answer may show its working, but any other number in it must have a source."""
+    given = _numbers(answer)
+    if not any(math.isclose(number, expected) for number in given):
+        return f"the answer {excerpt(answer)} lacks the number {expected:.15g}"
+    sources = [transcript.job.input, *(f"{run.arguments} {run.result}" for run in transcript.tool_runs)]
+    known = {abs(number) for source in sources for number in _numbers(source)}
+    for number in given:
+        if not math.isclose(number, expected) and abs(number) not in known:
+            return (
+                f"the answer also gives {number:.15g}, which is in neither the question nor a tool's result"
+            )
+    return None
+
+
+def _numbers(text: str) -> list[float]:
+    return [float(number.replace(",", "")) for number in _NUMBER.findall(text.replace("\N{MINUS SIGN}", "-"))]

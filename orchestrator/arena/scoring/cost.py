@@ -1,0 +1,54 @@
+"""Splits a trial's request bytes and prompt tokens by where they came from.
+
+instructions: the arena's own. tools: the tool definitions. framework: whatever else is in the system
+prompt or around the input, and the request's settings. history: the rest, which is the conversation.
+"""
+
+from collections.abc import Callable
+
+import msgspec
+
+from arena.records import Split
+from arena.scoring.transcript import Transcript
+from arena_gateway import tokens
+from arena_gateway.conversation import Prompt
+from arena_worker.job import Job
+
+
+def by_source(transcript: Transcript) -> tuple[Split, Split]:
+    in_bytes = in_tokens = Split()
+    opening = next((request.prompt for request in transcript.requests if request.prompt), None)
+    for request in transcript.requests:
+        prompt, size, usage = request.prompt, len(request.exchange.request), request.exchange.usage
+        if prompt is None or opening is None:
+            in_bytes += Split(history=size)
+            continue
+        instructions, added = _prose(prompt, opening, transcript.job, _json_size)
+        settings = size - prompt.messages_bytes - prompt.tools_bytes
+        in_bytes += _split(size, instructions, added + settings, prompt.tools_bytes)
+        if usage:
+            instructions, added = _prose(prompt, opening, transcript.job, tokens.count)
+            added += tokens.format_tokens(prompt)
+            in_tokens += _split(usage.prompt, instructions, added, tokens.tools_tokens(prompt))
+    return in_bytes, in_tokens
+
+
+def _prose(prompt: Prompt, opening: Prompt, job: Job, measure: Callable[[str], int]) -> tuple[int, int]:
+    """The size of the instructions, and of the text that the framework put beside them and the input."""
+    # Later requests may merge results into the first user message, so its size is taken from the first.
+    texts = [prompt.text_of("system")]
+    if prompt.text_of("user").startswith(opening.text_of("user")):
+        texts.append(opening.text_of("user"))
+    instructions, question = (
+        min(measure(own), sum(map(measure, texts))) if any(own.strip() in text for text in texts) else 0
+        for own in (job.instructions, job.input)
+    )
+    return instructions, max(0, sum(map(measure, texts)) - instructions - question)
+
+
+def _split(total: int, instructions: int, framework: int, tools: int) -> Split:
+    return Split(instructions, framework, tools, total - instructions - framework - tools)
+
+
+def _json_size(text: str) -> int:
+    return len(msgspec.json.encode(text)) - len('""')

@@ -1,0 +1,129 @@
+"""What must hold on the wire for entries to be comparable. Every trial is checked."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from arena.arena_files.tools import Tool
+from arena.frameworks import Invariant
+from arena.records import Breach
+from arena.scoring.feedback import Audit
+from arena.scoring.transcript import Transcript
+from arena_gateway import conversation
+from arena_gateway.conversation import Prompt
+
+Finding = tuple[Invariant, str]
+
+
+def breaches(transcript: Transcript, audit: Audit) -> list[Breach]:
+    first_of_each: dict[Invariant, str] = {}
+    for invariant, detail in _findings(transcript, audit):
+        first_of_each.setdefault(invariant, detail)
+    declared = transcript.trial.declaration.breaks
+    return [Breach(invariant, detail, invariant in declared) for invariant, detail in first_of_each.items()]
+
+
+def _findings(transcript: Transcript, audit: Audit) -> Iterator[Finding]:
+    job = transcript.job
+    checked: list[object] = []
+    for index, request in enumerate(transcript.requests):
+        exchange, prompt = request.exchange, request.prompt
+        if exchange.kind == "capped":
+            yield "call_cap", f"it asked for more than the cap of {job.max_calls} calls"
+        if exchange.kind == "fault" and exchange.status is None:
+            yield from _timeout(exchange.duration, job.timeout)
+        if prompt is None:
+            continue
+        yield from _controls(prompt, transcript)
+        if index == 0 and not _holds(prompt.text_of("user"), job.input):
+            yield "input", "the input is not in the first request"
+        # A side request may have its own prompt, but the first request is never one.
+        if (index == 0 or exchange.kind == "turn") and (
+            offer := (prompt.text_of("system"), prompt.tools)
+        ) not in checked:
+            checked.append(offer)
+            yield from _offer(prompt, transcript)
+    for detail in audit.altered_results:
+        yield "results", detail
+
+
+def _timeout(waited: float, timeout: float) -> Iterator[Finding]:
+    # Wide enough for a busy machine, and narrow enough that no fixed wait passes for both 1 s and 4 s.
+    if not timeout * 0.75 - 0.5 <= waited <= timeout * 1.25 + 1:
+        yield "timeout", f"it waited {waited:.1f} s for a reply, with a timeout of {timeout:g} s"
+
+
+def _controls(prompt: Prompt, transcript: Transcript) -> Iterator[Finding]:
+    job = transcript.job
+    if prompt.model != job.model:
+        yield "model", f"it sent the model {prompt.model!r}, not {job.model!r}"
+    if prompt.temperature != job.temperature:
+        yield "temperature", f"it sent the temperature {prompt.temperature}, not {job.temperature}"
+    if prompt.sampling:
+        yield "sampling", f"it also sent {', '.join(prompt.sampling)}"
+
+
+def _offer(prompt: Prompt, transcript: Transcript) -> Iterator[Finding]:
+    declaration, tools = transcript.trial.declaration, transcript.trial.task.tools
+    system = prompt.text_of("system")
+    if not _holds(f"{system}\n{prompt.text_of('user')}", transcript.job.instructions):
+        yield "instructions", "the instructions are not in the request"
+    offered = {tool.name: tool for tool in prompt.tools}
+    for name in offered:
+        if name not in tools and name not in declaration.control_tools:
+            yield "tools", f"it offered {name}, which is not declared"
+    for tool in tools.values():
+        if declaration.dialect == "code":
+            yield from _tool_in_prose(tool, system)
+        elif tool.name in offered:
+            yield from _tool_in_schema(tool, offered[tool.name])
+        else:
+            yield "tools", f"it did not offer {tool.name}"
+
+
+def _tool_in_schema(tool: Tool, offered: conversation.Tool) -> Iterator[Finding]:
+    properties: dict[str, Any] = offered.parameters.get("properties") or {}
+    required = offered.parameters.get("required") or []
+    if not _holds(offered.description, tool.description):
+        yield "descriptions", f"the description of {tool.name} is missing"
+    for name in sorted(properties.keys() - tool.properties.keys()):
+        yield "parameters", f"{tool.name} has gained the parameter {name}"
+    for name, schema in tool.properties.items():
+        if name not in properties:
+            yield "parameters", f"{tool.name} lacks the parameter {name}"
+            continue
+        if name in tool.required and name not in required:
+            yield "parameters", f"{tool.name}.{name} is no longer required"
+        if name not in tool.required and name in required:
+            yield "optional_parameters", f"{tool.name}.{name} has become required"
+        described = "\n".join([offered.description, *_descriptions(properties[name])])
+        if not _holds(described, schema.get("description", "")):
+            yield "descriptions", f"the description of {tool.name}.{name} is missing"
+
+
+def _descriptions(schema: object) -> Iterator[str]:
+    if isinstance(schema, dict):
+        yield str(schema.get("description", ""))
+        for option in schema.get("anyOf") or []:
+            yield from _descriptions(option)
+
+
+def _tool_in_prose(tool: Tool, system: str) -> Iterator[Finding]:
+    _, found, rest = system.rpartition(f"def {tool.name}(")
+    if not found:
+        yield "tools", f"it did not offer {tool.name}"
+        return
+    signature = rest.partition("\n")[0]
+    if not _holds(rest, tool.description):
+        yield "descriptions", f"the description of {tool.name} is missing"
+    for name, schema in tool.properties.items():
+        if f" {name}:" not in f" {signature}":
+            yield "parameters", f"{tool.name} lacks the parameter {name}"
+        elif not _holds(rest, schema.get("description", "")):
+            yield "descriptions", f"the description of {tool.name}.{name} is missing"
+        elif name not in tool.required and "=" not in signature.partition(f"{name}:")[2].partition(",")[0]:
+            yield "optional_parameters", f"{tool.name}.{name} is shown with no default, as if required"
+
+
+def _holds(text: str, part: str) -> bool:
+    """Frameworks indent and re-wrap text, which changes nothing that it says."""
+    return part in text or " ".join(part.split()) in " ".join(text.split())

@@ -1,0 +1,178 @@
+"""A run on disk: manifest.json, and trials.sqlite with the arenas, captures and scores."""
+
+import contextlib
+import fcntl
+import os
+import sqlite3
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from arena.arena_files.model import Arena
+from arena.errors import HarnessError, InputError
+from arena.records import FORMAT_VERSION, Manifest, Score, TrialKey
+from arena_gateway.capture import Capture, Exchange, ToolRun
+from arena_worker.job import Result
+
+MANIFEST = "manifest.json"
+DATABASE = "trials.sqlite"
+
+_KEY = ", ".join(TrialKey.__struct_fields__)
+_KEY_IS = f"({_KEY}) = ({', '.join('?' * len(TrialKey.__struct_fields__))})"
+_SCHEMA = f"""
+CREATE TABLE arenas (name TEXT PRIMARY KEY, content TEXT NOT NULL);
+CREATE TABLE trials (
+    id INTEGER PRIMARY KEY, {_KEY},
+    outcome TEXT NOT NULL, score TEXT NOT NULL, legs TEXT NOT NULL, tool_runs TEXT NOT NULL,
+    UNIQUE ({_KEY})
+);
+CREATE TABLE exchanges (
+    trial INTEGER NOT NULL REFERENCES trials ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    exchange BLOB NOT NULL,
+    UNIQUE (trial, position)
+);
+"""
+
+
+class _Versioned(msgspec.Struct):
+    format_version: int
+
+
+class Store:
+    def __init__(self, folder: Path, manifest: Manifest, database: sqlite3.Connection) -> None:
+        self.folder = folder
+        self.manifest = manifest
+        self._database = database
+
+    @cached_property
+    def arenas(self) -> list[Arena]:
+        rows = self._database.execute("SELECT content FROM arenas ORDER BY rowid")
+        return [Arena.model_validate_json(content) for (content,) in rows]
+
+    def scores(self) -> Iterator[Score]:
+        decoder = msgspec.json.Decoder(Score)
+        return (decoder.decode(score) for (score,) in self._database.execute("SELECT score FROM trials"))
+
+    def finished(self) -> set[tuple[Any, ...]]:
+        """The keys of the trials that need not run again."""
+        return set(self._database.execute(f"SELECT {_KEY} FROM trials WHERE outcome != 'harness_error'"))
+
+    def evidence(self, key: TrialKey) -> tuple[Capture, list[Result]]:
+        query = f"SELECT id, legs, tool_runs FROM trials WHERE {_KEY_IS}"
+        trial, legs, tool_runs = self._database.execute(query, key.key).fetchone()
+        rows = self._database.execute(
+            "SELECT exchange FROM exchanges WHERE trial = ? ORDER BY position", [trial]
+        )
+        exchanges = [msgspec.msgpack.decode(exchange, type=Exchange) for (exchange,) in rows]
+        capture = Capture(exchanges, msgspec.json.decode(tool_runs, type=list[ToolRun]))
+        return capture, msgspec.json.decode(legs, type=list[Result])
+
+    def add(self, score: Score, capture: Capture, legs: list[Result]) -> None:
+        texts = [msgspec.json.encode(value).decode() for value in (score, legs, capture.tool_runs)]
+        values = [*score.key, score.outcome, *texts]
+        with self._database:
+            trial = self._database.execute(
+                f"INSERT OR REPLACE INTO trials VALUES (NULL, {', '.join('?' * len(values))})", values
+            ).lastrowid
+            self._database.executemany(
+                "INSERT INTO exchanges VALUES (?, ?, ?)",
+                [(trial, *row) for row in enumerate(map(msgspec.msgpack.encode, capture.exchanges))],
+            )
+
+    def save_manifest(self) -> None:
+        draft = self.folder / f"{MANIFEST}.new"
+        draft.write_bytes(msgspec.json.format(msgspec.json.encode(self.manifest)) + b"\n")
+        draft.replace(self.folder / MANIFEST)
+
+
+@contextlib.contextmanager
+def create_run(folder: Path, manifest: Manifest, arenas: list[Arena]) -> Iterator[Store]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {folder}: {error.strerror}") from None
+    with _sole_writer(folder):
+        if (folder / MANIFEST).exists():
+            raise InputError(
+                f"{folder} already holds a run. Choose another --out, or add --resume to finish it."
+            )
+        if any(folder.iterdir()):
+            raise InputError(f"{folder} is not empty. Give --out a new or an empty folder.")
+        with _writable_database(folder) as database:
+            database.executescript(_SCHEMA)
+            with database:
+                database.executemany(
+                    "INSERT INTO arenas VALUES (?, ?)", [(a.name, a.to_json()) for a in arenas]
+                )
+            store = Store(folder, manifest, database)
+            store.save_manifest()
+            yield store
+
+
+@contextlib.contextmanager
+def reopen_run(folder: Path) -> Iterator[Store]:
+    manifest = _read_manifest(folder)
+    with _sole_writer(folder), _writable_database(folder) as database:
+        yield Store(folder, manifest, database)
+
+
+@contextlib.contextmanager
+def read_run(folder: Path) -> Iterator[Store]:
+    manifest = _read_manifest(folder)
+    uri = f"{(folder / DATABASE).resolve().as_uri()}?mode=ro"
+    try:
+        with contextlib.closing(sqlite3.connect(uri, uri=True)) as database:
+            yield Store(folder, manifest, database)
+    except (sqlite3.Error, msgspec.DecodeError) as error:
+        raise InputError(f"{folder / DATABASE} cannot be read: {error}") from None
+
+
+def _read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    try:
+        content = path.read_bytes()
+        version = msgspec.json.decode(content, type=_Versioned).format_version
+        if version > FORMAT_VERSION:
+            raise InputError(
+                f"{folder} has format {version}; this wirearena reads up to {FORMAT_VERSION}. Upgrade it."
+            )
+        (folder / DATABASE).stat()
+        return msgspec.json.decode(content, type=Manifest)
+    except OSError as error:
+        raise InputError(f"{folder} is not a run: {error.filename}: {error.strerror}") from None
+    except msgspec.DecodeError as error:
+        raise InputError(f"{path} is damaged: {error}") from None
+
+
+@contextlib.contextmanager
+def _sole_writer(folder: Path) -> Iterator[None]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"Another process is writing to {folder}.") from None
+        yield
+    finally:
+        os.close(descriptor)
+
+
+@contextlib.contextmanager
+def _writable_database(folder: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with contextlib.closing(sqlite3.connect(folder / DATABASE)) as database:
+            database.executescript(
+                "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON"
+            )
+            try:
+                yield database
+            finally:
+                # Back to one file, which can be copied, or read from a read-only folder. A reader may block it.
+                with contextlib.suppress(sqlite3.Error):
+                    database.executescript("PRAGMA busy_timeout=0; PRAGMA journal_mode=DELETE")
+    except sqlite3.Error as error:
+        raise HarnessError(f"Cannot write to {folder / DATABASE}: {error}") from None
