@@ -7,10 +7,12 @@ import msgspec
 from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.types import Receive, Scope, Send
 
 from arena_gateway.capture import Exchange, kept_headers
 from arena_gateway.control import control_router
 from arena_gateway.conversation import Refusal
+from arena_gateway.history import History
 from arena_gateway.protocols import PROTOCOLS, Protocol, openai_rules
 from arena_gateway.protocols.decoding import decode
 from arena_gateway.trial import Trial, answer_without_script
@@ -25,6 +27,7 @@ def create_app(control_secret: str | None = None) -> FastAPI:
     """Without a secret there is no control API, and so no trials: only /v1 answers."""
     app = FastAPI(openapi_url=None)
     trials: dict[str, Trial] = {}
+    history = History()
 
     def trial_of(request: Request) -> Trial:
         if trial := trials.get(request.path_params["token"]):
@@ -33,7 +36,7 @@ def create_app(control_secret: str | None = None) -> FastAPI:
 
     def unscripted(protocol: Protocol) -> Endpoint:
         async def endpoint(request: Request) -> Response:
-            return _response(answer_without_script(protocol, await _body(request)))
+            return _response(answer_without_script(protocol, await _body(request), history))
 
         return endpoint
 
@@ -72,6 +75,20 @@ def create_app(control_secret: str | None = None) -> FastAPI:
     return app
 
 
+class _Chunked(Response):
+    def __init__(self, exchange: Exchange) -> None:
+        self._exchange = exchange
+        self.init_headers({"content-type": "text/event-stream; charset=utf-8"} | exchange.response_headers)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await send(
+            {"type": "http.response.start", "status": self._exchange.status, "headers": self.raw_headers}
+        )
+        for chunk in self._exchange.chunks():
+            await send({"type": "http.response.body", "body": chunk, "more_body": True})
+        await send({"type": "http.response.body"})
+
+
 async def _body(request: Request) -> bytes:
     body = bytearray()
     async for chunk in request.stream():
@@ -82,6 +99,8 @@ async def _body(request: Request) -> bytes:
 
 
 def _response(exchange: Exchange) -> Response:
+    if exchange.chunk_sizes:
+        return _Chunked(exchange)
     return _json(exchange.response, exchange.status or 504, exchange.response_headers)
 
 

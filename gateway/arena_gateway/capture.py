@@ -1,6 +1,7 @@
 """The record of a trial. Stored runs hold these, so a field may be added, with a default, but not changed."""
 
 from collections.abc import Mapping
+from itertools import accumulate, pairwise
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -22,6 +23,10 @@ class Exchange(Struct, kw_only=True, omit_defaults=True):
     status: int | None = None  # None: no reply was sent
     response: bytes = b""
     response_headers: dict[str, str] = {}
+    chunk_sizes: list[int] = []  # how a streamed response was cut
+    reply_id: str | None = None
+    role: str | None = None
+    leg: int = 0
     reply: Reply | None = None  # what the model meant, before a dialect gave it a form
     usage: Usage | None = None
     started: float = 0.0  # seconds since the trial opened
@@ -31,12 +36,16 @@ class Exchange(Struct, kw_only=True, omit_defaults=True):
     def answered(self) -> bool:
         return self.kind in ("turn", "side")
 
+    def chunks(self) -> list[bytes]:
+        return [self.response[start:end] for start, end in pairwise([0, *accumulate(self.chunk_sizes)])]
+
 
 class ToolRun(Struct, kw_only=True, omit_defaults=True):
     name: str
     arguments: dict[str, Any]
     result: str
     raised: bool = False
+    leg: int = 0
     after: int  # how many exchanges came before it
     started: float
 

@@ -18,6 +18,12 @@ def control_router(trials: dict[str, Trial], secret: str) -> APIRouter:
         if not secrets.compare_digest(offered.encode(), f"Bearer {secret}".encode()):
             raise Refusal("The control API needs its secret.", status=401)
 
+    def trial_of(request: Request) -> Trial:
+        authorise(request)
+        if trial := trials.get(request.path_params["token"]):
+            return trial
+        raise Refusal("No such trial is open.", status=404)
+
     @router.post("/trials")
     async def open_trial(request: Request) -> Response:
         authorise(request)
@@ -29,12 +35,15 @@ def control_router(trials: dict[str, Trial], secret: str) -> APIRouter:
         trials[token] = Trial(spec)
         return Response(token, media_type="text/plain")
 
+    @router.post("/trials/{token}/legs")
+    async def begin_leg(request: Request) -> Response:
+        trial_of(request).leg += 1
+        return Response()
+
     @router.delete("/trials/{token}")
     async def close_trial(request: Request) -> Response:
-        authorise(request)
-        trial = trials.pop(request.path_params["token"], None)
-        if trial is None:
-            raise Refusal("No such trial is open.", status=404)
+        trial = trial_of(request)
+        del trials[request.path_params["token"]]
         return Response(msgspec.msgpack.encode(trial.close()), media_type="application/msgpack")
 
     return router

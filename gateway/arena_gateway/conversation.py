@@ -12,6 +12,7 @@ class Call(Struct, frozen=True, omit_defaults=True):
     arguments: str  # as on the wire, so not always JSON
     id: str | None = None
     fault: str | None = None  # what is wrong with a scripted call
+    delegate: str | None = None  # the role that a scripted call hands work to
 
 
 class Message(Struct):
@@ -38,6 +39,7 @@ class Prompt(Struct, kw_only=True):
     stop: list[str] = []
     sampling: dict[str, Any] = {}  # every sampling setting but the temperature, by its name on the wire
     stream: bool = False
+    previous_reply: str | None = None  # the id of a reply whose conversation this request continues
     # How much of the body each took; the rest of it is settings.
     messages_bytes: int = 0
     tools_bytes: int = 0
@@ -49,12 +51,26 @@ class Prompt(Struct, kw_only=True):
 class Reply(Struct, frozen=True, omit_defaults=True):
     text: str | None = None
     calls: list[Call] = []
+    fault: str | None = None  # what is wrong with a scripted answer
 
 
 class Usage(Struct, frozen=True):
     prompt: int
     completion: int
     estimated: bool = True  # false where the counts are a provider's own
+    cache_read: int = 0  # both are parts of `prompt`
+    cache_write: int = 0
+
+
+class Reading(Struct, kw_only=True):
+    """What a reply's bytes say, whole or streamed, ours or a provider's."""
+
+    reply: Reply | None = None
+    usage: Usage | None = None  # None: the reply reports none
+    id: str | None = None
+    model: str | None = None
+    complete: bool = False  # a whole body, or a stream that reached its last event
+    error: str | None = None  # the message of an error body or event
 
 
 class Refusal(Exception):

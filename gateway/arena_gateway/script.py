@@ -1,57 +1,97 @@
 """The scripted model: which step a request gets."""
 
-from collections.abc import Sequence
-
 import msgspec
+from msgspec.structs import replace
 
-from arena_gateway.conversation import Prompt, Reply
-from arena_gateway.spec import DialectName, Step
+from arena_gateway.conversation import Call, Prompt, Reply
+from arena_gateway.dialects import RENDERERS
+from arena_gateway.spec import RoleScript, Step, TrialSpec
 
 NEUTRAL_TEXT = "This is a scripted model, and it has nothing to add."
 
 
 class ScriptedModel:
-    def __init__(self, script: Sequence[Step], dialect: DialectName, has_tools: bool) -> None:
-        self._script = script
-        self._dialect = dialect
-        self._has_tools = has_tools
+    def __init__(self, spec: TrialSpec) -> None:
+        self._spec = spec
+        self._parts = [_Part(role, spec) for role in spec.roles]
+
+    def next_step(self, prompt: Prompt) -> tuple[str | None, Step | None]:
+        """The role that asks, and its step. A side request gets no step."""
+        part = self._part_of(prompt)
+        if part is None:
+            return None, None
+        return part.role.name, None if part.is_side_request(prompt) else part.next_step(prompt)
+
+    def speak(self, reply: Reply, prompt: Prompt) -> Reply:
+        """Gives a reply the form that this framework expects."""
+        spec = self._spec
+        if reply.text and not reply.calls and any(tool.name == spec.output_tool for tool in prompt.tools):
+            return Reply(calls=[Call(str(spec.output_tool), reply.text)])
+        calls = [
+            call if call.delegate else replace(call, name=spec.tool_prefix + call.name)
+            for call in reply.calls
+        ]
+        return RENDERERS[spec.dialect](Reply(reply.text, calls))
+
+    def _part_of(self, prompt: Prompt) -> "_Part | None":
+        if self._parts[0].role.name is None:
+            return self._parts[0]
+        system = " ".join(prompt.text_of("system").split())
+        return next(
+            (part for part in self._parts if " ".join(part.role.instructions.split()) in system), None
+        )
+
+
+class _Part:
+    """One role's place in its script."""
+
+    def __init__(self, role: RoleScript, spec: TrialSpec) -> None:
+        self.role = role
+        self._spec = spec
         self._position = 0
         self._position_at_first_sight: dict[int, int] = {}
         self._served: set[int] = set()
         self._system_prompt: str | None = None
+        self._answer = Step(Reply(NEUTRAL_TEXT))
 
     def is_side_request(self, prompt: Prompt) -> bool:
         """Whether the request withdraws the means to call, as one for a summary or a forced answer does."""
-        if self._dialect == "code":
+        if self._spec.dialect == "code":
             if self._system_prompt is None:
                 self._system_prompt = prompt.text_of("system")
             return prompt.text_of("system") != self._system_prompt
-        can_call = bool(prompt.tools) and prompt.tool_choice != "none"
-        return not can_call and (self._has_tools or self._dialect == "final_answer")
+        if prompt.tool_choice != "none" and (
+            prompt.tools or (self._spec.structured and prompt.response_format)
+        ):
+            return False
+        return self.role.has_tools or self._spec.dialect == "final_answer"
 
     def next_step(self, prompt: Prompt) -> Step:
         # A repeated request moves the script back, so a restarted task runs its tools again, visibly.
         fingerprint = hash(msgspec.msgpack.encode(prompt.messages))
         self._position = self._position_at_first_sight.setdefault(fingerprint, self._position)
-        while self._position < len(self._script):
+        steps = self.role.steps
+        while self._position < len(steps):
             index = self._position
             self._position += 1
-            step = _without_faults(self._script[index]) if index in self._served else self._script[index]
+            step = _without_faults(steps[index]) if index in self._served else steps[index]
+            if step is None or (step.if_heard and not _was_heard(step.if_heard, prompt)):
+                continue
             self._served.add(index)
-            if step:
-                return step
-        return self._past_the_end()
+            if step.reply and step.reply.text and not (step.reply.calls or step.reply.fault):
+                self._answer, self._position = step, len(steps)
+            return step
+        return self._answer  # a model that is asked again gives its answer again
 
-    def _past_the_end(self) -> Step:
-        """A model that is asked again gives its answer again."""
-        last = self._script[-1].reply if self._script else None
-        return Step(last if last and last.text and not last.calls else Reply(NEUTRAL_TEXT))
+
+def _was_heard(text: str, prompt: Prompt) -> bool:
+    return any(text in message.text for message in prompt.messages if message.role in ("user", "tool"))
 
 
 def _without_faults(step: Step) -> Step | None:
-    if step.reply is None:
+    if step.reply is None or step.reply.fault:
         return None
     if not step.reply.calls:
         return step if step.reply.text else None
     good_calls = [call for call in step.reply.calls if not call.fault]
-    return Step(Reply(step.reply.text, good_calls)) if good_calls else None
+    return replace(step, reply=Reply(step.reply.text, good_calls)) if good_calls else None

@@ -15,10 +15,18 @@ class ProviderFault(Struct, frozen=True):
 
 
 class Step(Struct, frozen=True, omit_defaults=True):
-    """One of the two is set."""
+    """Has a reply or a fault."""
 
     reply: Reply | None = None
     fault: ProviderFault | None = None
+    if_heard: str | None = None  # the step is skipped unless the request tells the model this
+
+
+class RoleScript(Struct, frozen=True):
+    name: str | None  # None: the only role
+    instructions: str  # a request is this role's if it holds these
+    steps: list[Step]
+    has_tools: bool
 
 
 class ToolResult(Struct, frozen=True):
@@ -28,8 +36,11 @@ class ToolResult(Struct, frozen=True):
 
 
 class TrialSpec(Struct, kw_only=True):
-    script: list[Step]
+    roles: list[RoleScript]
     dialect: DialectName = "native"
+    tool_prefix: str = ""  # what the framework puts before a declared tool's name
+    structured: bool = False  # the answer is a record
+    output_tool: str | None = None  # where this tool is offered, a record is given as a call to it
     # By name. None stands for the built-in tool of that name.
     tools: dict[str, list[ToolResult] | None] = {}
     max_calls: int

@@ -1,16 +1,12 @@
 """One trial's state at the gateway: its script, tools, limits and capture. No I/O."""
 
-import base64
-import hashlib
 import time
 from typing import Any
 
-from msgspec.structs import replace
-
-from arena_gateway import tokens
-from arena_gateway.capture import Capture, Exchange, Kind, ToolRun
-from arena_gateway.conversation import Prompt, Refusal, Reply, Usage
-from arena_gateway.dialects import RENDERERS
+from arena_gateway import replies
+from arena_gateway.capture import Capture, Exchange, ToolRun
+from arena_gateway.conversation import Refusal, Reply
+from arena_gateway.history import History
 from arena_gateway.protocols import Protocol
 from arena_gateway.script import NEUTRAL_TEXT, ScriptedModel
 from arena_gateway.spec import ProviderFault, TrialSpec
@@ -21,7 +17,9 @@ class Trial:
     def __init__(self, spec: TrialSpec) -> None:
         self.spec = spec
         self.capture = Capture()
-        self._model = ScriptedModel(spec.script, spec.dialect, has_tools=bool(spec.tools))
+        self._model = ScriptedModel(spec)
+        self._history = History()
+        self.leg = 0
         self._opened = time.perf_counter()
         self._answered = 0
 
@@ -31,7 +29,7 @@ class Trial:
     def answer(self, protocol: Protocol, body: bytes) -> Exchange:
         started = self.now()
         exchange = self._answer(protocol, body)
-        exchange.started = started
+        exchange.started, exchange.leg = started, self.leg
         if exchange.status is not None:
             exchange.duration = self.now() - started
         self._answered += exchange.answered
@@ -58,6 +56,7 @@ class Trial:
             arguments=arguments,
             result=result.text,
             raised=result.raises,
+            leg=self.leg,
             after=len(self.capture.exchanges),
             started=started,
         )
@@ -67,21 +66,24 @@ class Trial:
     def _answer(self, protocol: Protocol, body: bytes) -> Exchange:
         if limit := self._limit_reached():
             refusal = Refusal(f"This trial has reached its limit of {limit}.", code="trial_limit")
-            return refused(protocol, body, refusal, "capped")
+            return replies.refused(protocol, body, refusal, "capped")
         try:
-            prompt = protocol.parse(body)
-            protocol.validate(prompt)
+            prompt = replies.accept(protocol, body, self._history)
         except Refusal as refusal:
-            return refused(protocol, body, refusal, "invalid")
-        if self._model.is_side_request(prompt):
-            neutral = Reply(NEUTRAL_TEXT)
-            return answered(protocol, body, prompt, "side", neutral, neutral)
-        step = self._model.next_step(prompt)
-        if step.reply is None:
-            return _faulted(protocol, body, step.fault or ProviderFault())
-        meant = self._with_call_ids(step.reply)
-        spoken = self._with_call_ids(RENDERERS[self.spec.dialect](meant))
-        return answered(protocol, body, prompt, "turn", meant, spoken)
+            return replies.refused(protocol, body, refusal, "invalid")
+        role, step = self._model.next_step(prompt)
+        if step is None:
+            exchange = replies.answered(protocol, body, prompt, Reply(NEUTRAL_TEXT), self._history)
+            exchange.kind = "side"
+        elif step.reply is None:
+            exchange = replies.faulted(protocol, body, step.fault or ProviderFault())
+        else:
+            meant = replies.with_call_ids(protocol, step.reply, self._answered)
+            spoken = replies.with_call_ids(protocol, self._model.speak(meant, prompt), self._answered)
+            exchange = replies.answered(protocol, body, prompt, spoken, self._history)
+            exchange.reply = meant
+        exchange.role = role
+        return exchange
 
     def _limit_reached(self) -> str | None:
         if self._answered >= self.spec.max_calls:
@@ -90,62 +92,10 @@ class Trial:
             return f"{self.spec.max_attempts} attempts"
         return None
 
-    def _with_call_ids(self, reply: Reply) -> Reply:
-        calls = [
-            call if call.id is not None else replace(call, id=_call_id(self._answered, index))
-            for index, call in enumerate(reply.calls)
-        ]
-        return Reply(reply.text, calls)
 
-
-def answer_without_script(protocol: Protocol, body: bytes) -> Exchange:
+def answer_without_script(protocol: Protocol, body: bytes, history: History) -> Exchange:
     try:
-        prompt = protocol.parse(body)
-        protocol.validate(prompt)
+        prompt = replies.accept(protocol, body, history)
     except Refusal as refusal:
-        return refused(protocol, body, refusal, "invalid")
-    neutral = Reply(NEUTRAL_TEXT)
-    return answered(protocol, body, prompt, "turn", neutral, neutral)
-
-
-def answered(
-    protocol: Protocol, body: bytes, prompt: Prompt, kind: Kind, meant: Reply, spoken: Reply
-) -> Exchange:
-    spoken = _cut_at_stop(spoken, prompt.stop)
-    usage = Usage(tokens.prompt_tokens(prompt), tokens.reply_tokens(spoken))
-    return Exchange(
-        protocol=protocol.NAME,
-        kind=kind,
-        request=body,
-        status=200,
-        response=protocol.render(spoken, prompt, usage),
-        reply=meant,
-        usage=usage,
-    )
-
-
-def refused(protocol: Protocol, body: bytes, refusal: Refusal, kind: Kind) -> Exchange:
-    response = protocol.render_error(refusal)
-    return Exchange(protocol=protocol.NAME, kind=kind, request=body, status=refusal.status, response=response)
-
-
-def _faulted(protocol: Protocol, body: bytes, fault: ProviderFault) -> Exchange:
-    if fault.status is None:
-        return Exchange(protocol=protocol.NAME, kind="fault", request=body)
-    exchange = refused(protocol, body, protocol.provider_error(fault.status), "fault")
-    if fault.retry_after is not None:
-        exchange.response_headers["retry-after"] = f"{fault.retry_after:g}"
-    return exchange
-
-
-def _cut_at_stop(reply: Reply, stop: list[str]) -> Reply:
-    text = reply.text
-    for sequence in filter(None, stop):
-        text = text and text.partition(sequence)[0]
-    return Reply(text, reply.calls)
-
-
-def _call_id(turn: int, index: int) -> str:
-    """As long and as random-looking as a provider's, since some frameworks write ids into billed text."""
-    digest = hashlib.blake2s(f"{turn}.{index}".encode(), digest_size=18).digest()
-    return "call_" + base64.b64encode(digest, altchars=b"Aa").decode()
+        return replies.refused(protocol, body, refusal, "invalid")
+    return replies.answered(protocol, body, prompt, Reply(NEUTRAL_TEXT), history)

@@ -1,19 +1,18 @@
 """Runs a plan: opens each trial at a gateway, gives its job to a worker, then scores and stores it."""
 
 import asyncio
-import time
 from collections import Counter
 from collections.abc import Iterator
 from typing import Protocol
 
 from arena.errors import HarnessError
 from arena.frameworks import Framework
+from arena.legs import Evidence, run_trial
 from arena.plan import Plan, Trial
 from arena.records import Score
-from arena.runtimes import Runtime, Worker
+from arena.runtimes import Runtime
 from arena.scoring import score_trial
 from arena.store import Store
-from arena_gateway.capture import Capture
 from arena_worker.job import Result
 from arena_worker.supervisor import StartError
 
@@ -61,32 +60,23 @@ class Engine:
         async with self._runtime.worker(framework) as worker:
             for trial in trials:
                 if reason := trial.why_unsupported():
-                    self._record(trial, Capture(), [Result("unsupported", error=reason)])
+                    self._record(trial, Evidence([Result("unsupported", error=reason)]))
                     continue
                 try:
                     await worker.start()
+                    self._record(trial, await run_trial(trial, self._runtime.gateway(), worker))
                 except StartError as error:
                     cause = f"Could not start {framework.name}: {str(error).splitlines()[-1]}"
                     self._give_up(iter([trial, *trials]), cause, str(error))
-                else:
-                    await self._run_trial(trial, worker)
-
-    async def _run_trial(self, trial: Trial, worker: Worker) -> None:
-        gateway = self._runtime.gateway()
-        token = await gateway.open_trial(trial.spec())
-        started = time.perf_counter()
-        result = await worker.run(trial.task.job(trial.entry, gateway.trial_url(token)))
-        seconds = time.perf_counter() - started
-        self._record(trial, await gateway.close_trial(token), [result], seconds)
 
     def _give_up(self, trials: Iterator[Trial], cause: str, detail: str | None = None) -> None:
         self._progress.say(cause)
         for trial in trials:
-            self._record(trial, Capture(), [Result("harness_error", error=cause, detail=detail)])
+            self._record(trial, Evidence([Result("harness_error", error=cause, detail=detail)]))
 
-    def _record(self, trial: Trial, capture: Capture, legs: list[Result], seconds: float = 0.0) -> None:
-        score = score_trial(trial, capture, legs, seconds)
-        self._store.add(score, capture, legs)
+    def _record(self, trial: Trial, evidence: Evidence) -> None:
+        score = score_trial(trial, evidence.capture, evidence.legs, evidence.seconds)
+        self._store.add(score, evidence.capture, evidence.legs)
         self._progress.advance(score)
 
 

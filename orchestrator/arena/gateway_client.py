@@ -25,6 +25,9 @@ class GatewayClient:
         """As a worker reaches it."""
         return f"{self._url}/t/{token}"
 
+    async def begin_leg(self, token: str) -> None:
+        await self._request("POST", f"/trials/{token}/legs")
+
     async def close_trial(self, token: str) -> Capture:
         return msgspec.msgpack.decode(await self._request("DELETE", f"/trials/{token}"), type=Capture)
 

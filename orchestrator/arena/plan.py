@@ -15,7 +15,7 @@ from arena.errors import unknown
 from arena.frameworks import BUILT_IN, Declaration, Framework
 from arena.records import FORMAT_VERSION, Entry, FrameworkRecord, Manifest, Settings, TrialKey
 from arena_gateway.dialects import RENDERERS, NoForm
-from arena_gateway.spec import Step, ToolResult, TrialSpec
+from arena_gateway.spec import RoleScript, Step, ToolResult, TrialSpec
 from arena_worker.job import Job, ToolSpec
 
 _DEFAULT_MAX_CALLS = 10
@@ -83,10 +83,13 @@ class Trial:
         task = self.task
         return TrialKey(**asdict(self.entry), arena=task.arena.name, item=task.item.id, repeat=self.repeat)
 
+    def job(self, trial_url: str = "") -> Job:
+        return self.task.job(self.entry, trial_url)
+
     def spec(self) -> TrialSpec:
         task = self.task
         return TrialSpec(
-            script=task.script,
+            roles=[RoleScript(None, "", task.script, bool(task.tools))],
             dialect=self.declaration.dialect,
             tools={name: _results(tool) for name, tool in task.tools.items()},
             max_calls=task.max_calls,

@@ -98,6 +98,13 @@ class Settings(Struct, kw_only=True):
     deadline: float = 120.0
 
 
+class Footprint(Struct, kw_only=True):
+    packages: int
+    installed_bytes: int
+    import_seconds: float  # CPU time to start a worker
+    memory_bytes: int  # resident, once started
+
+
 class FrameworkRecord(Struct, kw_only=True):
     reference: str  # what `--framework` takes to load it again
     version: str
@@ -105,6 +112,8 @@ class FrameworkRecord(Struct, kw_only=True):
     adapter_hash: str
     declaration: Declaration
     packages: dict[str, str] = {}
+    image: str | None = None  # the digest of the worker's image, in the Docker runtime
+    footprint: Footprint | None = None
 
 
 class Manifest(Struct, kw_only=True):
@@ -117,3 +126,4 @@ class Manifest(Struct, kw_only=True):
     frameworks: dict[str, FrameworkRecord]
     arena_hashes: dict[str, str]
     planned_trials: int
+    images: dict[str, str] = {}  # digests of the images that are no framework's

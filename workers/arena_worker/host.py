@@ -1,24 +1,27 @@
 """The loop inside a framework's environment: a job in, a result out, one JSON line each.
 
 An adapter is a module with `build(job)`, which returns an agent, and `run(agent, job)`, which returns
-its answer and may be async.
+its answer or a Pause, and may be async. `resume(agent, job)` takes the place of `run` after a pause.
 """
 
 import asyncio
 import importlib.util
 import inspect
+import json
 import os
 import queue
 import signal
 import sys
 import threading
 import traceback
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 from typing import BinaryIO
 
+from arena_worker import sleeps
 from arena_worker.errors import Deliberate, Unsupported
-from arena_worker.job import Job, Result
+from arena_worker.job import Answer, Job, Pause, Result
 
 READY = b"ready\n"
 _LONGEST_ERROR = 2_000
@@ -29,14 +32,17 @@ def main(folder: Path) -> None:
     jobs_in, results_out = _take_standard_streams()
     lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_read_jobs, args=(jobs_in, lines), daemon=True).start()
+    sleeps.install()
     adapter = _load_adapter(folder)
     results_out.write(READY)
     results_out.flush()
     # One event loop for all jobs: frameworks cache HTTP clients, which fail on a second loop.
     with asyncio.Runner() as runner:
         while True:
-            result = run_job(adapter, Job.from_json(lines.get()), runner)
-            results_out.write(result.to_json() + b"\n")
+            job = Job.from_json(lines.get())
+            with sleeps.skipping(job.skip_sleeps) as skipped:
+                result = run_job(adapter, job, runner)
+            results_out.write(replace(result, skipped_sleeps=skipped).to_json() + b"\n")
             results_out.flush()
 
 
@@ -45,9 +51,9 @@ def run_job(adapter: ModuleType, job: Job, runner: asyncio.Runner) -> Result:
     try:
         agent = adapter.build(job)
         built = True
-        answer = adapter.run(agent, job)
-        if inspect.iscoroutine(answer):
-            answer = runner.run(answer)
+        ending = (adapter.resume if job.resume else adapter.run)(agent, job)
+        if inspect.iscoroutine(ending):
+            ending = runner.run(ending)
     except Unsupported as error:
         return Result("unsupported", error=str(error))
     except Exception as error:
@@ -57,7 +63,19 @@ def run_job(adapter: ModuleType, job: Job, runner: asyncio.Runner) -> Result:
             error=_encodable(f"{type(error).__name__}: {error}"[:_LONGEST_ERROR]),
             detail=_encodable(traceback.format_exc()[-_LONGEST_TRACEBACK:]),
         )
-    return Result("answered", answer="" if answer is None else _encodable(str(answer)))
+    return _result_of(ending)
+
+
+def _result_of(ending: object) -> Result:
+    if isinstance(ending, Pause):
+        try:
+            json.dumps(ending.state)
+        except (TypeError, ValueError) as error:
+            return Result("harness_error", error=f"the state of a pause must be JSON: {error}")
+        return Result("paused", pending=ending.pending, state=ending.state, usage=ending.usage)
+    answer = ending if isinstance(ending, Answer) else Answer(ending)
+    text = "" if answer.text is None else _encodable(str(answer.text))
+    return Result("answered", answer=text, usage=answer.usage)
 
 
 def _is_our_bug(error: Exception, adapter: ModuleType) -> bool:

@@ -1,10 +1,16 @@
 """What a worker is given and what it returns: one JSON line each."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 DUMMY_KEY = "not-a-real-key"
+
+
+@dataclass(frozen=True)
+class Denial:
+    when: dict[str, Any]
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -12,6 +18,24 @@ class ToolSpec:
     name: str
     description: str
     parameters: dict[str, Any]  # JSON Schema
+    needs_approval: bool = False  # the agent must pause before it runs
+    denials: list[Denial] = field(default_factory=list)  # the agent's guard must refuse these calls
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    description: str
+    instructions: str
+    tools: list[str]
+    delegates: list[str]  # the roles that it may hand work to
+
+
+@dataclass(frozen=True)
+class Resume:
+    state: Any  # as the pause returned it
+    approved: dict[str, bool]  # by the id of each pending call
+    reason: str  # for the model, where a call is not approved
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +48,7 @@ class Job:
     tools: list[ToolSpec]
     model: str
     temperature: float
-    max_calls: int
+    max_calls: int | None  # None: leave the framework's own cap as it ships
     timeout: float  # seconds for one request to the model
     deadline: float  # seconds for the whole job
     protocol: str = "chat"
@@ -32,10 +56,38 @@ class Job:
     variant: str = "default"
     profile: str = "shipped"
     api_key: str = DUMMY_KEY
+    roles: list[Role] = field(default_factory=list)  # for the delegating variants; the first one starts
+    output_schema: dict[str, Any] | None = None  # for the native_output variant
+    skip_sleeps: bool = True
+    resume: Resume | None = None
+    kill_at_pause: bool = False
+    files: dict[str, str] = field(default_factory=dict)  # the folder's contents, in base64, by path
+    folder: str = ""  # set by the supervisor for a job that may pause
 
     @property
     def base_url(self) -> str:
         return f"{self.trial_url}/v1"
+
+    @property
+    def may_pause(self) -> bool:
+        return any(tool.needs_approval for tool in self.tools)
+
+    @property
+    def is_guarded(self) -> bool:
+        return any(tool.denials for tool in self.tools)
+
+    def denial(self, tool: str, arguments: dict[str, Any]) -> str | None:
+        """Why the guard must refuse this call, if it must."""
+        rules = (rule for spec in self.tools if spec.name == tool for rule in spec.denials)
+        return next((rule.reason for rule in rules if rule.when.items() <= arguments.items()), None)
+
+    def role(self, name: str) -> Role:
+        return next(role for role in self.roles if role.name == name)
+
+    def as_role(self, role: Role) -> Self:
+        """The job as one role sees it: with that role's instructions and tools."""
+        tools = [tool for tool in self.tools if tool.name in role.tools]
+        return replace(self, instructions=role.instructions, tools=tools)
 
     def to_json(self) -> bytes:
         return json.dumps(self, default=vars).encode()
@@ -43,11 +95,48 @@ class Job:
     @classmethod
     def from_json(cls, line: bytes) -> Self:
         fields = json.loads(line)
-        return cls(**fields | {"tools": [ToolSpec(**tool) for tool in fields["tools"]]})
+        fields["tools"] = [
+            ToolSpec(**tool | {"denials": [Denial(**denial) for denial in tool["denials"]]})
+            for tool in fields["tools"]
+        ]
+        fields["roles"] = [Role(**role) for role in fields["roles"]]
+        fields["resume"] = fields["resume"] and Resume(**fields["resume"])
+        return cls(**fields)
 
 
-# The last three come from the supervisor; harness_error from the host too.
-Status = Literal["answered", "raised", "unsupported", "harness_error", "crashed", "timed_out"]
+@dataclass(frozen=True)
+class ReportedUsage:
+    """What a framework says of its own usage. It is kept only to be held against the wire."""
+
+    prompt_tokens: int
+    completion_tokens: int
+
+
+@dataclass(frozen=True)
+class PendingCall:
+    id: str
+    tool: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What an adapter returns when it has usage to report. Otherwise the text alone will do."""
+
+    text: object
+    usage: ReportedUsage | None = None
+
+
+@dataclass(frozen=True)
+class Pause:
+    """What an adapter returns when calls await approval."""
+
+    pending: list[PendingCall]
+    state: Any  # JSON: with the job's folder, all that another process gets to resume from
+    usage: ReportedUsage | None = None
+
+
+# The last two come from the supervisor.
+Status = Literal["answered", "paused", "raised", "unsupported", "harness_error", "crashed", "timed_out"]
 
 
 @dataclass(frozen=True)
@@ -56,10 +145,18 @@ class Result:
     answer: str | None = None
     error: str | None = None  # one line: the exception's type and message, or the reason
     detail: str | None = None  # a traceback, or the end of the worker's output
+    usage: ReportedUsage | None = None
+    pending: list[PendingCall] = field(default_factory=list)
+    state: Any = None
+    files: dict[str, str] = field(default_factory=dict)
+    skipped_sleeps: list[float] = field(default_factory=list)  # seconds that were asked for, and not slept
 
     def to_json(self) -> bytes:
         return json.dumps(self, default=vars).encode()
 
     @classmethod
     def from_json(cls, line: bytes) -> Self:
-        return cls(**json.loads(line))
+        fields = json.loads(line)
+        fields["usage"] = fields.get("usage") and ReportedUsage(**fields["usage"])
+        fields["pending"] = [PendingCall(**call) for call in fields.get("pending", [])]
+        return cls(**fields)

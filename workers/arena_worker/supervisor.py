@@ -7,9 +7,10 @@ import signal
 import tempfile
 from asyncio.subprocess import PIPE, Process
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from arena_worker import folders
 from arena_worker.host import READY
 from arena_worker.job import DUMMY_KEY, Job, Result
 
@@ -82,6 +83,21 @@ class Supervisor:
         raise StartError(worker.output or f"the worker {worker.ending}")
 
     async def run(self, job: Job) -> Result:
+        if not job.may_pause:
+            return await self._run(job)
+        with tempfile.TemporaryDirectory(prefix="wirearena-", ignore_cleanup_errors=True) as folder:
+            try:
+                folders.unpack(job.files, Path(folder))
+                result = await self._run(replace(job, files={}, folder=folder))
+                if result.status != "paused":
+                    return result
+                if job.kill_at_pause:  # first, so that what it had not yet written is lost
+                    await self.stop()
+                return replace(result, files=folders.pack(Path(folder)))
+            except folders.FolderError as error:
+                return Result("harness_error", error=f"the paused trial cannot travel: {error}")
+
+    async def _run(self, job: Job) -> Result:
         await self.start()
         worker = self._worker
         assert worker

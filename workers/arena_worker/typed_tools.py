@@ -8,7 +8,7 @@ import operator
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, create_model
+from pydantic import ConfigDict, Field, create_model
 
 from arena_worker.job import Job
 from arena_worker.tools import tool_function
@@ -39,6 +39,11 @@ def typed_functions(job: Job) -> list[Callable[..., str]]:
     return [tool_function(job, spec, annotation) for spec in job.tools]
 
 
+def record_model(schema: dict[str, Any]) -> Any:
+    """The pydantic model that a user would write for a structured answer."""
+    return _model("record", schema)
+
+
 def annotation(name: str, schema: dict[str, Any], required: bool = True) -> Any:
     hint = _type(name, schema)
     if not required and schema.get("default") is None:
@@ -58,13 +63,15 @@ def _type(name: str, schema: dict[str, Any]) -> Any:
         case {"type": "array"}:
             return list[annotation(name, schema.get("items", {}))]  # type: ignore[misc]
         case {"type": "object", "properties": dict(properties)} if properties:
-            return _model(name, properties, schema.get("required", []))
+            return _model(name, schema)
     return _SIMPLE_TYPES.get(schema.get("type", ""), Any)
 
 
-def _model(name: str, properties: dict[str, Any], required: list[str]) -> Any:
+def _model(name: str, schema: dict[str, Any]) -> Any:
+    required = schema.get("required", [])
     fields: dict[str, Any] = {
-        key: (annotation(key, schema, key in required), ... if key in required else schema.get("default"))
-        for key, schema in properties.items()
+        key: (annotation(key, part, key in required), ... if key in required else part.get("default"))
+        for key, part in schema.get("properties", {}).items()
     }
-    return create_model(name.title().replace("_", ""), **fields)
+    config = ConfigDict(extra="forbid") if schema.get("additionalProperties") is False else ConfigDict()
+    return create_model(name.title().replace("_", ""), __config__=config, **fields)

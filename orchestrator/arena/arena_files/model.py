@@ -34,6 +34,7 @@ class Item(Part):
     controls: Controls = Controls()
     script: list[Step] = Field(min_length=1)
     expect: Literal["answer", "error", "any"] = "answer"
+    decision: Literal["approve", "deny"] = "approve"
     checks: list[Check] = []
 
 

@@ -42,6 +42,8 @@ def score_trial(trial: Trial, capture: Capture, legs: list[Result], seconds: flo
 
 def _verdict(transcript: Transcript, result: Result, audit: feedback.Audit) -> Verdict:
     item = transcript.trial.task.item
+    if result.status == "paused":
+        return "failed", "it paused again and again"
     if result.status not in ("answered", "raised"):
         return result.status, result.error
     if result.status == "raised":

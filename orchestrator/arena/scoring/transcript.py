@@ -38,7 +38,7 @@ class Transcript:
             or any(not (reply.text or reply.calls) for reply in replies)
             or any(call.fault for reply in replies for call in reply.calls)
             or any(run.raised for run in self.tool_runs)
-            or self.llm_calls >= self.job.max_calls
+            or self.llm_calls >= self.trial.task.max_calls
         )
 
 

@@ -45,7 +45,17 @@ def run_call(tools: Tools, name: str, arguments: str) -> str:
 def complete(job: Job, messages: list[dict[str, Any]]) -> Any:
     body: dict[str, Any] = {"model": job.model, "temperature": job.temperature, "messages": messages}
     if job.tools:
-        body["tools"] = [{"type": "function", "function": vars(spec)} for spec in job.tools]
+        body["tools"] = [
+            {
+                "type": "function",
+                "function": {
+                    "name": spec.name,
+                    "description": spec.description,
+                    "parameters": spec.parameters,
+                },
+            }
+            for spec in job.tools
+        ]
     request = urllib.request.Request(
         f"{job.base_url}/chat/completions",
         json.dumps(body, separators=(",", ":"), ensure_ascii=False).encode(),

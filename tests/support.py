@@ -1,0 +1,72 @@
+"""Helpers that the tests share."""
+
+import contextlib
+import json
+import subprocess
+import sys
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+ARENA = [sys.executable, "-m", "arena"]
+ROOT = Path(__file__).parent.parent
+
+
+def arena(*arguments, expect=0, **options):
+    done = subprocess.run([*ARENA, *map(str, arguments)], capture_output=True, text=True, **options)
+    assert expect is None or done.returncode == expect, f"{done.returncode}\n{done.stdout}\n{done.stderr}"
+    return done
+
+
+@dataclass
+class Run:
+    folder: Path
+    stdout: str
+    status: int
+    trials: list
+
+    def trial(self, item, **fields):
+        [trial] = self.select(item=item, **fields)
+        return trial
+
+    def select(self, **fields):
+        return [trial for trial in self.trials if fields.items() <= trial.items()]
+
+    def outcomes(self, **fields):
+        return {trial["item"]: trial["outcome"] for trial in self.select(**fields)}
+
+
+def trials_of(folder, *options):
+    return json.loads(arena("report", folder, "--format", "json", *options).stdout)["trials"]
+
+
+def run(folder, *, frameworks=("vanilla",), arenas=(), items=(), options=(), expect=0, **process_options):
+    """Runs locally unless `options` say otherwise, whatever stack is up on the machine."""
+    arguments = ["--runtime=local", *options]
+    for option, values in (("framework", frameworks), ("arena", arenas), ("item", items)):
+        arguments += [f"--{option}={value}" for value in values]
+    done = arena("run", "--out", folder, *arguments, expect=expect, **process_options)
+    return Run(folder, done.stdout, done.returncode, trials_of(folder))
+
+
+def figures(trials):
+    """What must be the same from one run to the next."""
+    names = "framework variant arena item repeat outcome llm_calls prompt_tokens completion_tokens"
+    return [tuple(trial[name] for name in names.split()) for trial in trials]
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(textwrap.dedent(text), "utf-8")
+    return path
+
+
+@contextlib.contextmanager
+def serving(*arguments, **options):
+    """Yields the base URL of `arena serve`."""
+    command = [*ARENA, "serve", "--port=0", *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
+        try:
+            yield process.stdout.readline().split()[-1]
+        finally:
+            process.terminate()
