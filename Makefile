@@ -36,6 +36,8 @@ perf: $(READY)
 
 setup: $(READY)
 
+-include images/images.mk
+
 $(READY): pyproject.toml requirements.lock
 	@echo "Setting up .venv" >&2
 	@test -x $(BIN)/uv || { $(PYTHON) -m venv .venv && $(BIN)/python -m pip install --quiet uv; }

@@ -20,7 +20,7 @@ from arena.progress import progress_display
 from arena.records import Settings
 from arena.report.formats import WRITERS
 from arena.report.run_report import RunReport
-from arena.runtimes.local import local_runtime
+from arena.runtimes.choice import choose_runtime, describe_runtime, open_runtime
 from arena.store import MANIFEST, Store, create_run, reopen_run
 
 RUNS = Path("results", "runs")
@@ -36,9 +36,8 @@ class Request:
 
 def start_run(request: Request, out: Path | None) -> bool:
     """Returns whether the run is free of faults of ours."""
-    plan = Plan(
-        Settings(**request.settings), load_arenas(request.arenas), load_frameworks(request.frameworks)
-    )
+    settings = Settings(**request.settings | {"runtime": choose_runtime(request.settings.get("runtime"))})
+    plan = Plan(settings, load_arenas(request.arenas), load_frameworks(request.frameworks))
     folder = out or RUNS / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
     with create_run(folder, plan.manifest(), plan.arenas) as store:
         return _see_through(plan, store, request)
@@ -88,7 +87,7 @@ def _difference(plan: Plan, store: Store, request: Request) -> str | None:
 def _see_through(plan: Plan, store: Store, request: Request) -> bool:
     settings, folder = plan.settings, shlex.quote(str(store.folder))
     print(
-        f"Runtime: {settings.runtime}. Mode: {settings.mode}. Trials: {store.manifest.planned_trials:,}.\n",
+        f"Runtime: {describe_runtime(settings.runtime)}. Mode: {settings.mode}. Trials: {store.manifest.planned_trials:,}.\n",
         flush=True,
     )
     try:
@@ -111,5 +110,5 @@ async def _execute(plan: Plan, store: Store, request: Request) -> None:
         if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
             asyncio.get_running_loop().add_signal_handler(ending, task.cancel)
     with progress_display() as progress:
-        async with local_runtime(plan.frameworks, request.workers, progress.say) as runtime:
+        async with open_runtime(plan, store.manifest, request.workers, progress.say) as runtime:
             await Engine(plan, runtime, store, progress).run()

@@ -137,9 +137,7 @@ def _read_manifest(folder: Path) -> Manifest:
         content = path.read_bytes()
         version = msgspec.json.decode(content, type=_Versioned).format_version
         if version > FORMAT_VERSION:
-            raise InputError(
-                f"{folder} has format {version}; this wirearena reads up to {FORMAT_VERSION}. Upgrade it."
-            )
+            raise InputError(f"{folder} has format {version}, newer than this wirearena reads. Upgrade it.")
         (folder / DATABASE).stat()
         return msgspec.json.decode(content, type=Manifest)
     except OSError as error:

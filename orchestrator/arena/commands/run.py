@@ -22,7 +22,11 @@ _SECONDS = click.FloatRange(0, 86_400, min_open=True)
     help="Finish a run: RUN, or the one in --out, or else the latest.",
 )
 @click.option("--mode", type=click.Choice(["mock"]), help="Default: mock.")
-@click.option("--runtime", type=click.Choice(["local"]), help="Default: local.")
+@click.option(
+    "--runtime",
+    type=click.Choice(["local", "docker"]),
+    help="Default: docker if its stack is up, else local.",
+)
 @click.option("--model", help="The model's name. Default: gpt-4.1-mini.")
 @click.option("--temperature", type=click.FloatRange(0, 2), help="Default: 0.")
 @click.option(
