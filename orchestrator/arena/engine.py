@@ -1,20 +1,24 @@
 """Runs a plan: opens each trial at a gateway, gives its job to a worker, then scores and stores it."""
 
 import asyncio
+import contextlib
 from collections import Counter
 from collections.abc import Iterator
 from typing import Protocol
 
 from arena.errors import HarnessError
 from arena.frameworks import Framework
+from arena.interruptions import Interrupted
 from arena.legs import Evidence, run_trial
 from arena.plan import Plan, Trial
 from arena.records import Score
-from arena.runtimes import Runtime
+from arena.runtimes import Runtime, Worker
 from arena.scoring import score_trial
 from arena.store import Store
 from arena_worker.job import Result
 from arena_worker.supervisor import StartError
+
+MOST_ATTEMPTS = 4
 
 
 class Progress(Protocol):
@@ -26,7 +30,11 @@ class Progress(Protocol):
 
 
 class Engine:
-    def __init__(self, plan: Plan, runtime: Runtime, store: Store, progress: Progress) -> None:
+    def __init__(
+        self, plan: Plan, runtime: Runtime, store: Store, progress: Progress, concurrency: int | None = None
+    ) -> None:
+        """`concurrency` bounds the trials in flight, over all frameworks."""
+        self._in_flight = asyncio.Semaphore(concurrency) if concurrency else contextlib.nullcontext()
         self._plan = plan
         self._runtime = runtime
         self._store = store
@@ -51,6 +59,9 @@ class Engine:
         except HarnessError as error:
             self._give_up(trials, str(error))
             return
+        except StartError as error:
+            self._give_up(trials, _start_failure(framework, error), str(error))
+            return
         self._store.save_manifest()
         async with asyncio.TaskGroup() as group:
             for _ in range(self._runtime.worker_count(framework, count)):
@@ -63,11 +74,22 @@ class Engine:
                     self._record(trial, Evidence([Result("unsupported", error=reason)]))
                     continue
                 try:
-                    await worker.start()
-                    self._record(trial, await run_trial(trial, self._runtime.gateway(), worker))
+                    self._record(trial, await self._see_through(trial, worker))
                 except StartError as error:
-                    cause = f"Could not start {framework.name}: {str(error).splitlines()[-1]}"
-                    self._give_up(iter([trial, *trials]), cause, str(error))
+                    self._give_up(iter([trial, *trials]), _start_failure(framework, error), str(error))
+
+    async def _see_through(self, trial: Trial, worker: Worker) -> Evidence:
+        """Each attempt opens a new trial at a gateway, so nothing of an interrupted one is counted."""
+        for _ in range(MOST_ATTEMPTS):
+            try:
+                await worker.start()
+                async with self._in_flight:
+                    return await run_trial(trial, self._runtime.gateway(), worker)
+            except Interrupted as interruption:
+                await self._runtime.recover(interruption)
+                cause = str(interruption)
+                self._progress.say(f"{trial.key.framework}, {trial.key.item}: interrupted. {cause}")
+        return Evidence([Result("harness_error", error=f"Interrupted {MOST_ATTEMPTS} times. {cause}")])
 
     def _give_up(self, trials: Iterator[Trial], cause: str, detail: str | None = None) -> None:
         self._progress.say(cause)
@@ -78,6 +100,10 @@ class Engine:
         score = score_trial(trial, evidence.capture, evidence.legs, evidence.seconds)
         self._store.add(score, evidence.capture, evidence.legs)
         self._progress.advance(score)
+
+
+def _start_failure(framework: Framework, error: StartError) -> str:
+    return f"Could not start {framework.name}: {str(error).splitlines()[-1]}"
 
 
 def _first_of(errors: BaseException) -> BaseException:

@@ -1,9 +1,12 @@
 """The orchestrator's side of the gateway's control API."""
 
+from collections.abc import Callable
+
 import aiohttp
 import msgspec
 
 from arena.errors import HarnessError
+from arena.interruptions import Interrupted
 from arena_gateway.capture import Capture
 from arena_gateway.spec import TrialSpec
 
@@ -12,10 +15,23 @@ class GatewayError(HarnessError):
     pass
 
 
+class GatewayLost(GatewayError, Interrupted):
+    """It does not answer, or it has restarted and forgotten the trial."""
+
+
 class GatewayClient:
-    def __init__(self, session: aiohttp.ClientSession, url: str, secret: str) -> None:
+    def __init__(
+        self,
+        session: aiohttp.ClientSession,
+        url: str,
+        secret: str,
+        url_for_workers: str | None = None,
+        route: Callable[[str], str] = str,
+    ) -> None:
         self._session = session
         self._url = url
+        self._url_for_workers = url_for_workers or url
+        self._route = route
         self._headers = {"authorization": f"Bearer {secret}"}
 
     async def open_trial(self, spec: TrialSpec) -> str:
@@ -23,7 +39,11 @@ class GatewayClient:
 
     def trial_url(self, token: str) -> str:
         """As a worker reaches it."""
-        return f"{self._url}/t/{token}"
+        return f"{self._url_for_workers}/t/{token}"
+
+    def reachable(self, upstream_url: str) -> str:
+        """The URL as the gateway reaches it: a container has its own loopback. Raises InputError."""
+        return self._route(upstream_url)
 
     async def begin_leg(self, token: str) -> None:
         await self._request("POST", f"/trials/{token}/legs")
@@ -37,7 +57,9 @@ class GatewayClient:
             async with self._session.request(method, url, data=body, headers=self._headers) as response:
                 content = await response.read()
         except (aiohttp.ClientError, TimeoutError) as error:
-            raise GatewayError(f"The gateway at {self._url} does not answer: {error}") from None
+            raise GatewayLost(f"The gateway at {self._url} does not answer: {error}") from None
+        if response.status == 404 and path.startswith("/trials/"):
+            raise GatewayLost(f"The gateway at {self._url} no longer knows the trial.")
         if not response.ok:
             raise GatewayError(f"The gateway answered {response.status}: {content.decode()}")
         return content

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from arena.frameworks import Framework
 from arena.gateway_client import GatewayClient
+from arena.interruptions import Interrupted
 from arena.records import FrameworkRecord
 from arena_worker.job import Job, Result
 
@@ -13,7 +14,8 @@ class Worker(Protocol):
     async def start(self) -> None:
         """Returns when it can take a job at once. Raises StartError if it never will."""
 
-    async def run(self, job: Job) -> Result: ...
+    async def run(self, job: Job) -> Result:
+        """Raises Interrupted if the job was lost on the way."""
 
 
 class Runtime(Protocol):
@@ -22,6 +24,9 @@ class Runtime(Protocol):
 
     async def prepare(self, framework: Framework, record: FrameworkRecord) -> None:
         """Installs the framework, and adds what was installed to its record. Raises HarnessError."""
+
+    async def recover(self, interruption: Interrupted) -> None:
+        """Returns when the trial can start again. Raises HarnessError if it cannot."""
 
     def worker_count(self, framework: Framework, trials: int) -> int: ...
 

@@ -14,6 +14,7 @@ import aiohttp
 from arena.environments import Environment
 from arena.frameworks import Framework
 from arena.gateway_client import GatewayClient
+from arena.interruptions import Interrupted
 from arena.records import FrameworkRecord
 from arena_worker.supervisor import Supervisor
 
@@ -40,6 +41,9 @@ class LocalRuntime:
                 self._say(f"Installing {framework.name} {framework.version}".rstrip() + ", once")
                 await environment.build()
         record.packages = environment.packages()
+
+    async def recover(self, interruption: Interrupted) -> None:
+        raise interruption  # nothing restarts the gateway's process
 
     def worker_count(self, framework: Framework, trials: int) -> int:
         return min(self._workers, trials if self._fixed else max(1, trials // _TRIALS_PER_WORKER))
