@@ -34,6 +34,19 @@ Invariant = Literal[
 ]
 
 
+# A variant is another way to do an item: with its roles as separate agents, or its record asked for natively.
+Mechanism = Literal["pipeline", "handoff", "subagent"]
+Variant = Literal[Mechanism, "native_output"]
+Feature = Literal[Variant, "pause", "guard"]
+
+
+class Delegation(Struct, forbid_unknown_fields=True):
+    """The call by which a model hands work to a role. {role} and {task} are filled in."""
+
+    tool: str
+    arguments: dict[str, str | bool] = {}
+
+
 class Feedback(Struct, forbid_unknown_fields=True):
     """How the framework wraps what it tells the model of a call."""
 
@@ -50,7 +63,14 @@ class Declaration(Struct, kw_only=True, forbid_unknown_fields=True):
     python: str = ">=3.11"
     dialect: DialectName = "native"
     protocols: list[str] = msgspec.field(default_factory=lambda: ["chat"])  # the first is the default
+    streams: list[bool] = msgspec.field(default_factory=lambda: [False])  # the first is the default
     control_tools: list[str] = []
+    tool_prefix: str = ""
+    output_tool: str | None = None  # the tool that takes the record, in the native_output variant
+    features: dict[Feature, str] = {}  # the native mechanism that the adapter uses for each
+    unsupported: dict[str, str] = {}  # why it lacks a feature, a protocol, "stream" or "no-stream"
+    delegation: dict[Mechanism, Delegation] = {}
+    volatile: list[str] = []  # regular expressions for request text that varies by day, machine or run
     feedback: Feedback = msgspec.field(default_factory=Feedback)
     environment: dict[str, str] = {}
     settings: dict[str, str] = {}  # everything that the adapter changes from how the framework ships
@@ -107,12 +127,15 @@ def load_framework(reference: str) -> Framework:
     path = folder / "framework.toml"
     try:
         declaration = msgspec.toml.decode(path.read_text("utf-8-sig"), type=Declaration)
-        for pattern in declaration.feedback.wrapping:
+        for pattern in declaration.feedback.wrapping + declaration.volatile:
             re.compile(pattern)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except (msgspec.DecodeError, UnicodeDecodeError, re.error) as error:
         raise InputError(f"{path}: {error}") from None
+    for mechanism in ("handoff", "subagent"):
+        if mechanism in declaration.features and mechanism not in declaration.delegation:
+            raise InputError(f"{path}: the feature {mechanism} needs a [delegation.{mechanism}] table")
     return Framework(folder.name, folder, declaration)
 
 

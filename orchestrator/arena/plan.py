@@ -1,120 +1,18 @@
-"""Which trials a run holds, and what the gateway and the worker are told for each."""
+"""Which trials a run holds."""
 
 import platform
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
 from datetime import UTC, datetime
-from functools import cached_property
 from importlib.metadata import version
 
-from msgspec.structs import asdict
+from arena.arena_files.model import Arena
+from arena.errors import InputError, unknown
+from arena.frameworks import BUILT_IN, Framework
+from arena.records import FORMAT_VERSION, Entry, FrameworkRecord, Manifest, Settings
+from arena.tasks import Task, tasks_of
+from arena.trials import Trial
 
-from arena.arena_files.model import Arena, Controls, Item
-from arena.arena_files.tools import Tool
-from arena.errors import unknown
-from arena.frameworks import BUILT_IN, Declaration, Framework
-from arena.records import FORMAT_VERSION, Entry, FrameworkRecord, Manifest, Settings, TrialKey
-from arena_gateway.dialects import RENDERERS, NoForm
-from arena_gateway.spec import RoleScript, Step, ToolResult, TrialSpec
-from arena_worker.job import Job, ToolSpec
-
-_DEFAULT_MAX_CALLS = 10
-_SPARE_CALLS = 4
-_ATTEMPTS_PER_CALL = 10
-
-
-@dataclass(frozen=True)
-class Task:
-    """An item with its tools, script and controls worked out. All its trials share it."""
-
-    arena: Arena
-    item: Item
-    settings: Settings
-
-    @cached_property
-    def tools(self) -> dict[str, Tool]:
-        return self.arena.tools_of(self.item)
-
-    @cached_property
-    def script(self) -> list[Step]:
-        return [step.compile(self.tools) for step in self.item.script]
-
-    @cached_property
-    def scripted_calls(self) -> int:
-        return sum(step.reply is not None for step in self.script)
-
-    @cached_property
-    def _controls(self) -> Controls:
-        return self.item.controls.over(self.arena.controls)
-
-    @cached_property
-    def max_calls(self) -> int:
-        enough = max(_DEFAULT_MAX_CALLS, self.scripted_calls + _SPARE_CALLS)
-        return self._controls.max_calls or self.settings.max_calls or enough
-
-    def job(self, entry: Entry, trial_url: str = "") -> Job:
-        controls, settings = self._controls, self.settings
-        return Job(
-            trial_url=trial_url,
-            instructions=self.arena.instructions,
-            input=self.item.input,
-            tools=[ToolSpec(tool.name, tool.description, tool.parameters) for tool in self.tools.values()],
-            model=controls.model or settings.model,
-            temperature=settings.temperature if controls.temperature is None else controls.temperature,
-            max_calls=self.max_calls,
-            timeout=controls.timeout or settings.timeout,
-            deadline=controls.deadline or settings.deadline,
-            protocol=entry.protocol,
-            stream=entry.stream,
-            variant=entry.variant,
-            profile=entry.profile,
-        )
-
-
-@dataclass(frozen=True)
-class Trial:
-    entry: Entry
-    declaration: Declaration
-    task: Task
-    repeat: int
-
-    @cached_property
-    def key(self) -> TrialKey:
-        task = self.task
-        return TrialKey(**asdict(self.entry), arena=task.arena.name, item=task.item.id, repeat=self.repeat)
-
-    def job(self, trial_url: str = "") -> Job:
-        return self.task.job(self.entry, trial_url)
-
-    def spec(self) -> TrialSpec:
-        task = self.task
-        return TrialSpec(
-            roles=[RoleScript(None, "", task.script, bool(task.tools))],
-            dialect=self.declaration.dialect,
-            tools={name: _results(tool) for name, tool in task.tools.items()},
-            max_calls=task.max_calls,
-            max_attempts=task.max_calls * _ATTEMPTS_PER_CALL + len(task.script),
-        )
-
-    def why_unsupported(self) -> str | None:
-        if clash := self.task.tools.keys() & self.declaration.control_tools:
-            return f"the framework keeps the tool name {min(clash)!r} for itself"
-        try:
-            for step in self.task.script:
-                if step.reply:
-                    RENDERERS[self.declaration.dialect](step.reply)
-        except NoForm as reason:
-            return str(reason)
-        return None
-
-
-def _results(tool: Tool) -> list[ToolResult] | None:
-    if tool.results is None:
-        return None
-    return [
-        ToolResult(result.returns or result.raises or "", result.raises is not None, result.when)
-        for result in tool.results
-    ]
+__all__ = ["Plan", "Trial"]
 
 
 class Plan:
@@ -123,23 +21,46 @@ class Plan:
         self.arenas = arenas
         self.frameworks = frameworks
         self.tasks = list(tasks_of(arenas, settings).values())
-        known = [item.id for arena in arenas for item in arena.items]
+        known = dict.fromkeys(item.id for arena in arenas for item in arena.items)
         for item in settings.items:
             if item not in known:
                 raise unknown("item", item, known)
+        self._tasks_by_variant: dict[str, list[Task]] = {}
+        for task in self.tasks:
+            for variant in task.variants:
+                if not settings.variants or variant in settings.variants:
+                    self._tasks_by_variant.setdefault(variant, []).append(task)
+        if not any(map(self.entries, frameworks)):
+            raise InputError(
+                f"None of these frameworks and items has the variant {' or '.join(settings.variants)}."
+            )
 
     def entries(self, framework: Framework) -> list[Entry]:
-        protocol = framework.declaration.protocols[0]
-        return [Entry(framework=framework.name, version=framework.version, protocol=protocol)]
+        declaration = framework.declaration
+        declared = {"default", *declaration.features, *declaration.unsupported}
+        return [
+            Entry(
+                framework=framework.name,
+                version=framework.version,
+                variant=variant,
+                protocol=protocol,
+                stream=stream,
+            )
+            for protocol in self.settings.protocols or declaration.protocols[:1]
+            for stream in self.settings.streams or declaration.streams[:1]
+            for variant in self._tasks_by_variant
+            if variant in declared
+        ]
 
     def trials(self, framework: Framework) -> Iterator[Trial]:
         for entry in self.entries(framework):
-            for task in self.tasks:
+            for task in self._tasks_by_variant[entry.variant]:
                 for repeat in range(self.settings.repeat):
                     yield Trial(entry, framework.declaration, task, repeat)
 
     def count(self, framework: Framework) -> int:
-        return len(self.entries(framework)) * len(self.tasks) * self.settings.repeat
+        tasks = sum(len(self._tasks_by_variant[entry.variant]) for entry in self.entries(framework))
+        return tasks * self.settings.repeat
 
     def manifest(self) -> Manifest:
         return Manifest(
@@ -153,15 +74,6 @@ class Plan:
             arena_hashes={arena.name: arena.content_hash() for arena in self.arenas},
             planned_trials=sum(map(self.count, self.frameworks)),
         )
-
-
-def tasks_of(arenas: list[Arena], settings: Settings) -> Mapping[tuple[str, str], Task]:
-    return {
-        (arena.name, item.id): Task(arena, item, settings)
-        for arena in arenas
-        for item in arena.items
-        if not settings.items or item.id in settings.items
-    }
 
 
 def _record(framework: Framework) -> FrameworkRecord:

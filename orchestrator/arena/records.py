@@ -77,6 +77,11 @@ class Score(TrialKey, frozen=True, kw_only=True):
     tokens_by_source: Split = Split()
     tool_runs: list[ToolUse] = []
     breaches: list[Breach] = []
+    pauses: int = 0
+    state_bytes: int = 0  # the largest JSON state of a pause
+    folder_bytes: int = 0  # the largest folder of a pause
+    reported_prompt_tokens: list[int | None] = []  # the framework's own figure at the end of each leg
+    skipped_sleeps: list[float] = []
     seconds: float = 0.0
 
     @property
@@ -91,7 +96,11 @@ class Settings(Struct, kw_only=True):
     runtime: str = "local"
     items: list[str] = []  # empty: all
     repeat: int = 1
-    model: str = "gpt-4.1-mini"
+    protocols: list[str] = []  # empty: each framework's default
+    streams: list[bool] = []  # likewise
+    variants: list[str] = []  # empty: all
+    real_time: bool = False
+    model: str | None = None  # None: the protocol's default
     temperature: float = 0.0
     max_calls: int | None = None  # None: enough for each item's script
     timeout: float = 60.0

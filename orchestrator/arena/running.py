@@ -36,7 +36,8 @@ class Request:
 
 def start_run(request: Request, out: Path | None) -> bool:
     """Returns whether the run is free of faults of ours."""
-    settings = Settings(**request.settings | {"runtime": choose_runtime(request.settings.get("runtime"))})
+    settings = Settings(**request.settings)
+    settings.runtime = choose_runtime(request.settings.get("runtime"))
     plan = Plan(settings, load_arenas(request.arenas), load_frameworks(request.frameworks))
     folder = out or RUNS / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
     with create_run(folder, plan.manifest(), plan.arenas) as store:
@@ -86,10 +87,8 @@ def _difference(plan: Plan, store: Store, request: Request) -> str | None:
 
 def _see_through(plan: Plan, store: Store, request: Request) -> bool:
     settings, folder = plan.settings, shlex.quote(str(store.folder))
-    print(
-        f"Runtime: {describe_runtime(settings.runtime)}. Mode: {settings.mode}. Trials: {store.manifest.planned_trials:,}.\n",
-        flush=True,
-    )
+    runtime, trials = describe_runtime(settings.runtime), store.manifest.planned_trials
+    print(f"Runtime: {runtime}. Mode: {settings.mode}. Trials: {trials:,}.\n", flush=True)
     try:
         asyncio.run(_execute(plan, store, request))
     except BaseException as error:

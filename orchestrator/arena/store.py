@@ -169,7 +169,7 @@ def _writable_database(folder: Path) -> Iterator[sqlite3.Connection]:
             try:
                 yield database
             finally:
-                # Back to one file, which can be copied, or read from a read-only folder. A reader may block it.
+                # Back to one file, which can be copied or be read-only. A reader may block this.
                 with contextlib.suppress(sqlite3.Error):
                     database.executescript("PRAGMA busy_timeout=0; PRAGMA journal_mode=DELETE")
     except sqlite3.Error as error:

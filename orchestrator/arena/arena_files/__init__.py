@@ -28,7 +28,7 @@ def load_arena(reference: str) -> Arena:
     except pydantic.ValidationError as error:
         problems = explain(error)
     else:
-        problems = list(cross_check(arena))
+        problems = list(dict.fromkeys(cross_check(arena)))
         if not problems:
             return arena
     lines = [f"{source.locate(place)}: {cause}" for place, cause in problems[:_MOST_PROBLEMS]]

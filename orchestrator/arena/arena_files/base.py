@@ -26,6 +26,10 @@ def _check_name(name: str) -> str:
     return name
 
 
+def structure_as_json(value: object) -> object:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value
+
+
 def as_list(value: object) -> object:
     return value if isinstance(value, list) else [value]
 

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt
 
-from arena.arena_files.base import OneOf, Text, as_list
+from arena.arena_files.base import JsonObject, OneOf, Part, Text, as_list
+from arena.arena_files.tools import check_schema
 
 
 def _check_pattern(pattern: str) -> str:
@@ -19,6 +20,11 @@ def _check_pattern(pattern: str) -> str:
 Phrase = Annotated[Text, Field(min_length=1)]
 
 
+class ExpectedRun(Part):
+    tool: Text
+    arguments: JsonObject = {}  # a run may have others too
+
+
 class Check(OneOf):
     contains: Phrase | None = None
     not_contains: Phrase | None = None
@@ -27,4 +33,14 @@ class Check(OneOf):
     number: float | None = None
     used: Annotated[list[Text], BeforeValidator(as_list), Field(min_length=1)] | None = None
     tool_runs: Annotated[dict[str, NonNegativeInt], Field(min_length=1)] | None = None
+    tool_order: Annotated[list[ExpectedRun], Field(min_length=1)] | None = None
     llm_calls: NonNegativeInt | None = None
+    pauses: NonNegativeInt | None = None
+    sentences: tuple[NonNegativeInt, NonNegativeInt] | None = None
+    json_schema: Annotated[JsonObject, AfterValidator(check_schema)] | None = None
+    json_paths: Annotated[JsonObject, Field(min_length=1)] | None = None
+
+    @property
+    def tools_that_must_run(self) -> list[str]:
+        counted = [name for name, runs in (self.tool_runs or {}).items() if runs]
+        return [*counted, *(self.used or []), *(run.tool for run in self.tool_order or [])]

@@ -2,14 +2,14 @@
 
 import hashlib
 from collections.abc import Iterator
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, PositiveFloat
+from pydantic import AfterValidator, Field, PositiveFloat
 
-from arena.arena_files.base import Name, Part, Text
+from arena.arena_files.base import JsonObject, Name, Part, Text
 from arena.arena_files.checks import Check
 from arena.arena_files.script import Step
-from arena.arena_files.tools import Tool
+from arena.arena_files.tools import Tool, check_schema
 from arena.errors import suggestion
 
 
@@ -19,11 +19,29 @@ class Controls(Part):
     model: Text | None = None
     temperature: float | None = Field(default=None, ge=0, le=2)
     max_calls: int | None = Field(default=None, ge=2, le=1000)
+    own_cap: bool | None = None  # the framework's own cap stays as it ships, and only the gateway's is set
     timeout: PositiveFloat | None = None
     deadline: PositiveFloat | None = None
 
     def over(self, other: "Controls") -> "Controls":
         return other.model_copy(update={name: value for name, value in self if value is not None})
+
+
+def _check_record_schema(schema: dict[str, Any]) -> dict[str, Any]:
+    if check_schema(schema).get("type") != "object" or not schema.get("properties"):
+        raise ValueError("a record's schema needs `type: object` and `properties`")
+    return schema
+
+
+RecordSchema = Annotated[JsonObject, AfterValidator(_check_record_schema)]
+
+
+class Role(Part):
+    name: Text = Field(pattern=r"^[a-z][a-z0-9_]{0,30}$")
+    description: Text = Field(min_length=1)
+    instructions: Text = Field(min_length=1)
+    tools: list[Text] = []
+    delegates: list[Text] | None = None  # None: the next role
 
 
 class Item(Part):
@@ -32,9 +50,12 @@ class Item(Part):
     input: Text = Field(min_length=1)
     tools: list[Tool] | None = None
     controls: Controls = Controls()
-    script: list[Step] = Field(min_length=1)
+    roles: list[Role] | None = None
+    output_schema: RecordSchema | None = None
+    script: list[Step] = []
     expect: Literal["answer", "error", "any"] = "answer"
     decision: Literal["approve", "deny"] = "approve"
+    kill_at_pause: bool = False
     checks: list[Check] = []
 
 
@@ -44,11 +65,27 @@ class Arena(Part):
     instructions: Text = Field(min_length=1)
     tools: list[Tool] = []
     controls: Controls = Controls()
+    roles: list[Role] = []
+    output_schema: RecordSchema | None = None
+    live: bool = True  # false where the script is the point, so that a real model would measure nothing
     tables: list[Name] = ["cost", "losses"]
     items: list[Item] = Field(min_length=1)
 
     def tools_of(self, item: Item) -> dict[str, Tool]:
         return {tool.name: tool for tool in (self.tools if item.tools is None else item.tools)}
+
+    def roles_of(self, item: Item) -> list[Role]:
+        """With the default filled in for each one's delegates."""
+        roles = self.roles if item.roles is None else item.roles
+        return [
+            role.model_copy(update={"delegates": [after.name for after in roles[index + 1 : index + 2]]})
+            if role.delegates is None
+            else role
+            for index, role in enumerate(roles)
+        ]
+
+    def output_schema_of(self, item: Item) -> dict[str, Any] | None:
+        return item.output_schema or self.output_schema
 
     def scripted_faults(self) -> Iterator[tuple[Item, str]]:
         """A typing slip in a script is played as a model's fault, so users need to see them all."""

@@ -7,6 +7,7 @@ import pydantic
 
 from arena.arena_files.base import UnknownKey
 from arena.arena_files.model import Arena, Item
+from arena.arena_files.records import record_problem
 from arena.arena_files.tools import Tool
 from arena.arena_files.yaml_source import Place
 from arena.errors import suggestion
@@ -56,18 +57,59 @@ def _check_item(place: Place, arena: Arena, item: Item) -> Iterator[Problem]:
     tools = arena.tools_of(item)
     called = {call.tool for step in item.script for call in step.call or []}
     for index, check in enumerate(item.checks):
-        for name, runs in (check.tool_runs or dict.fromkeys(check.used or [], 1)).items():
-            if name not in tools and (runs or name not in called):
-                cause = f"unknown tool {name!r}. {suggestion(name, tools)}"
-                yield Problem((*place, "checks", index, "tool_runs", name), cause)
-    if item.expect == "answer" and not item.script[-1].say:
-        cause = "the script must end with an answer (`say`), unless the item has `expect: error` or `any`"
-        yield Problem((*place, "script"), cause)
+        for name in [*check.tools_that_must_run, *(set(check.tool_runs or []) - called)]:
+            if name not in tools:
+                yield Problem((*place, "checks", index), f"unknown tool {name!r}. {suggestion(name, tools)}")
+                break
+    if not item.script and not item.checks:
+        yield Problem(place, "an item needs a `script`, or `checks` for a live model, or both")
+    if item.kill_at_pause and not any(tool.needs_approval for tool in tools.values()):
+        yield Problem((*place, "kill_at_pause"), "nothing can pause: no tool has `needs_approval: true`")
+    yield from _check_roles(("roles",) if item.roles is None else (*place, "roles"), arena, item)
+    yield from _check_script((*place, "script"), arena, item)
+
+
+def _check_roles(place: Place, arena: Arena, item: Item) -> Iterator[Problem]:
+    roles, tools = arena.roles_of(item), arena.tools_of(item)
+    names = [role.name for role in roles]
+    for index, role in enumerate(roles):
+        if role.name in names[:index] or role.name in tools:
+            yield Problem((*place, index), f"the name {role.name!r} is taken")
+        if any(role.instructions.strip() in other.instructions for other in roles if other is not role):
+            yield Problem((*place, index), "a role is known by its instructions, so no other's may hold them")
+        for name in role.tools:
+            if name not in tools:
+                yield Problem((*place, index, "tools"), f"unknown tool {name!r}. {suggestion(name, tools)}")
+        for name in role.delegates or []:
+            if name not in names[index + 1 :]:
+                cause = f"no later role is named {name!r}. {suggestion(name, names[index + 1 :])}"
+                yield Problem((*place, index, "delegates"), cause)
+
+
+def _check_script(place: Place, arena: Arena, item: Item) -> Iterator[Problem]:
+    if not item.script:
+        return
+    tools, schema = arena.tools_of(item), arena.output_schema_of(item)
+    roles = {role.name: role for role in arena.roles_of(item)}
+    role = next(iter(roles.values()), None)
+    if item.expect == "answer" and not (item.script[-1].say and not item.script[-1].if_heard):
+        yield Problem(
+            place, "it must end with an answer (`say`), unless the item has `expect: error` or `any`"
+        )
     for index, step in enumerate(item.script):
-        if step.call and not tools:
-            yield Problem((*place, "script", index), "a model cannot call a tool when it is offered none")
-        if step.say and index < len(item.script) - 1:
-            yield Problem((*place, "script", index), "an answer ends the task, so no step can follow it")
+        if step.call and not (role.tools if role else tools):
+            yield Problem((*place, index), "a model cannot call a tool when it is offered none")
+        is_final = step.say and not step.if_heard and not (schema and record_problem(step.say, schema))
+        if is_final and index < len(item.script) - 1:
+            yield Problem((*place, index), "an answer ends the task, so no step can follow it")
+        if step.delegate:
+            allowed = (role and role.delegates) or []
+            if step.delegate.to not in allowed:
+                cause = (
+                    f"{step.delegate.to!r} is not a delegate here. {suggestion(step.delegate.to, allowed)}"
+                )
+                yield Problem((*place, index, "delegate"), cause)
+            role = roles.get(step.delegate.to, role)
 
 
 def _repeated_tools(place: Place, tools: list[Tool]) -> Iterator[Problem]:

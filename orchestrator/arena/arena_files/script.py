@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Mapping
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from arena.arena_files.base import JsonObject, OneOf, Part, Text, as_list
+from arena.arena_files.base import JsonObject, Name, OneOf, Part, Text, as_list, structure_as_json
+from arena.arena_files.records import record_problem
 from arena.arena_files.tools import Tool
 from arena_gateway import conversation, spec
 from arena_gateway.dialects import compact_json
@@ -24,8 +25,10 @@ class Call(Part):
             raise ValueError("give `arguments` or `raw_arguments`, not both")
         return self
 
-    def compile(self, tools: Mapping[str, Tool]) -> conversation.Call:
+    def compile(self, tools: Mapping[str, Tool], number: int | None = None) -> conversation.Call:
         arguments = compact_json(self.arguments or {}) if self.raw_arguments is None else self.raw_arguments
+        if number is not None:
+            arguments = arguments.replace("{n}", str(number))
         return conversation.Call(self.tool, arguments, self.id, fault_of(self.tool, arguments, tools))
 
 
@@ -44,17 +47,47 @@ class ProviderError(Part):
     retry_after: float | None = Field(None, ge=0)
 
 
+class Delegate(Part):
+    to: Name
+    task: Text = Field(min_length=1)
+    context: Text = ""  # what it has learned: copied only to a role that will not see its history
+
+
 class Step(OneOf):
+    alternatives = ("call", "say", "delegate", "error", "hang")
+
     call: Annotated[list[Call], BeforeValidator(as_list), Field(min_length=1)] | None = None
-    say: Text | None = None
+    say: Annotated[Text | None, BeforeValidator(structure_as_json)] = None
+    delegate: Delegate | None = None
     error: ProviderError | None = None
     hang: Literal[True] | None = None
+    text: Text | None = None  # said beside the calls
+    if_heard: Text | None = None
+    times: int = Field(default=1, ge=1, le=1000)  # in its arguments, {n} counts from 1
 
-    def compile(self, tools: Mapping[str, Tool]) -> spec.Step:
-        if self.hang:
-            return spec.Step(fault=spec.ProviderFault())
-        if self.error:
-            return spec.Step(fault=spec.ProviderFault(self.error.status, self.error.retry_after))
+    @model_validator(mode="after")
+    def _check_companions(self) -> Self:
+        if self.text is not None and not self.call:
+            raise ValueError("`text` goes with `call`; an answer is `say`")
+        if self.delegate and (self.times > 1 or self.if_heard):
+            raise ValueError("`delegate` takes neither `times` nor `if_heard`")
+        return self
+
+    def compile(self, tools: Mapping[str, Tool], output_schema: dict[str, Any] | None) -> list[spec.Step]:
+        if self.hang or self.error:
+            fault = (
+                spec.ProviderFault(self.error.status, self.error.retry_after)
+                if self.error
+                else spec.ProviderFault()
+            )
+            return [spec.Step(fault=fault, if_heard=self.if_heard)] * self.times
+        if self.say is not None:
+            flaw = record_problem(self.say, output_schema) if self.say and output_schema else None
+            return [spec.Step(conversation.Reply(self.say, fault=flaw), if_heard=self.if_heard)] * self.times
+        numbers = range(1, self.times + 1) if self.times > 1 else [None]
+        return [spec.Step(self._calls(tools, number), if_heard=self.if_heard) for number in numbers]
+
+    def _calls(self, tools: Mapping[str, Tool], number: int | None) -> conversation.Reply:
+        calls = [call.compile(tools, number) for call in self.call or []]
         # Good calls come first: code stops at its first error, and would never reach them.
-        calls = sorted((call.compile(tools) for call in self.call or []), key=lambda call: bool(call.fault))
-        return spec.Step(conversation.Reply(self.say, calls))
+        return conversation.Reply(self.text, sorted(calls, key=lambda call: bool(call.fault)))

@@ -8,14 +8,10 @@ from jsonschema import Draft202012Validator, SchemaError
 from jsonschema.exceptions import best_match
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from arena.arena_files.base import JsonObject, OneOf, Part, Text
+from arena.arena_files.base import JsonObject, OneOf, Part, Text, structure_as_json
 from arena.errors import suggestion
 from arena_gateway.protocols.openai_rules import TOOL_NAME
 from arena_gateway.tools import BUILT_IN
-
-
-def _structure_as_json(value: object) -> object:
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value
 
 
 def _check_tool_name(name: str) -> str:
@@ -52,8 +48,13 @@ class Result(OneOf):
     alternatives = ("returns", "raises")
 
     when: JsonObject = {}
-    returns: Annotated[Text | None, BeforeValidator(_structure_as_json)] = Field(None, alias="return")
+    returns: Annotated[Text | None, BeforeValidator(structure_as_json)] = Field(None, alias="return")
     raises: Text | None = Field(None, alias="raise")
+
+
+class Denial(Part):
+    when: JsonObject = {}
+    reason: Text = Field(min_length=1)
 
 
 class Tool(Part):
@@ -64,6 +65,8 @@ class Tool(Part):
         "properties": {},
     }
     results: list[Result] | None = Field(None, min_length=1)  # None for a built-in tool
+    needs_approval: bool = False
+    deny: list[Denial] = []
 
     @model_validator(mode="before")
     @classmethod
@@ -79,8 +82,8 @@ class Tool(Part):
     def _check_results(self) -> Self:
         if self.results is None and self.name not in BUILT_IN:
             raise ValueError("a declared tool needs `results`")
-        for result in self.results or []:
-            if problem := self._problem_with_values(result.when):
+        for when in [result.when for result in self.results or []] + [rule.when for rule in self.deny]:
+            if problem := self._problem_with_values(when):
                 raise ValueError(f"a `when` can never match: {problem}")
         return self
 

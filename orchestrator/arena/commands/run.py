@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+_PROTOCOLS = ("chat", "responses", "messages")
 _SECONDS = click.FloatRange(0, 86_400, min_open=True)
 
 
@@ -27,7 +28,24 @@ _SECONDS = click.FloatRange(0, 86_400, min_open=True)
     type=click.Choice(["local", "docker"]),
     help="Default: docker if its stack is up, else local.",
 )
-@click.option("--model", help="The model's name. Default: gpt-4.1-mini.")
+@click.option(
+    "--protocol",
+    "protocols",
+    multiple=True,
+    type=click.Choice([*_PROTOCOLS, "all"]),
+    help="Repeatable. Default: chat, where the framework has it.",
+)
+@click.option("--stream", is_flag=True, help="Stream the replies.")
+@click.option("--no-stream", is_flag=True, help="Do not. With --stream, run both ways.")
+@click.option(
+    "--variant",
+    "variants",
+    multiple=True,
+    type=click.Choice(["default", "pipeline", "handoff", "subagent", "native_output"]),
+    help="Repeatable. Default: all that an item has.",
+)
+@click.option("--real-time", is_flag=True, default=None, help="Sit through a framework's long sleeps.")
+@click.option("--model", help="Default in mock mode: gpt-4.1-mini, or claude-sonnet-4-5 on messages.")
 @click.option("--temperature", type=click.FloatRange(0, 2), help="Default: 0.")
 @click.option(
     "--max-calls", type=click.IntRange(2, 1000), help="Model calls in a trial. Default: 10 or more."
@@ -43,12 +61,20 @@ def command(
     out: Path | None,
     resume: str | None,
     workers: int | None,
+    stream: bool,
+    no_stream: bool,
     **settings: Any,
 ) -> None:
     """Run trials, and print the comparison."""
     from arena.running import Request, resume_run, start_run
 
-    given = {name: list(value) if isinstance(value, tuple) else value for name, value in settings.items()}
+    settings["streams"] = (False,) * no_stream + (True,) * stream
+    if "all" in settings["protocols"]:
+        settings["protocols"] = _PROTOCOLS
+    given = {
+        name: list(dict.fromkeys(value)) if isinstance(value, tuple) else value
+        for name, value in settings.items()
+    }
     request = Request(
         arenas, frameworks, {name: value for name, value in given.items() if value not in (None, [])}, workers
     )

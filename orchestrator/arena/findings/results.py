@@ -28,9 +28,14 @@ class ArenaResults:
     def baseline_for(self, entry: Entry) -> list[Score]:
         """The baseline's trials on the same protocol, since bytes do not compare across protocols."""
         for other, scores in self.by_entry.items():
-            if other.framework == BASELINE and (other.protocol, other.stream) == (
-                entry.protocol,
-                entry.stream,
+            if (
+                other.framework == BASELINE
+                and other.variant == "default"
+                and (other.protocol, other.stream)
+                == (
+                    entry.protocol,
+                    entry.stream,
+                )
             ):
                 return scores
         return []

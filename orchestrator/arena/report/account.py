@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import msgspec
 
 from arena.records import Score
-from arena.scoring.transcript import parse_request
+from arena.scoring.transcript import read_requests
 from arena_gateway.capture import Capture, Exchange
 from arena_gateway.conversation import Call, Message, Prompt
 from arena_gateway.dialects import compact_json
@@ -28,8 +28,8 @@ def account(label: str, score: Score, capture: Capture, legs: list[Result], raw:
     for breach in score.breaches:
         yield f"  breaks {breach.invariant}{'' if breach.declared else ', undeclared'}: {breach.detail}"
     previous: Prompt | None = None
-    for number, exchange in enumerate(capture.exchanges, 1):
-        prompt = parse_request(exchange)
+    for number, request in enumerate(read_requests(capture.exchanges), 1):
+        exchange, prompt = request.exchange, request.prompt
         yield f"\n{_heading(number, exchange)}"
         if raw or prompt is None:
             yield _block("request", _as_text(exchange.request))
@@ -42,14 +42,21 @@ def account(label: str, score: Score, capture: Capture, legs: list[Result], raw:
                 ending = "raised" if run.raised else "returned"
                 yield _block(f"tool service: {run.name}({compact_json(run.arguments)}) {ending}", run.result)
     for result in legs:
-        yield "\n" + _block(f"worker: {result.status}", result.detail or result.error or result.answer or "")
+        yield "\n" + _block(f"worker: {result.status}", _ending(result))
+
+
+def _ending(result: Result) -> str:
+    pending = ", ".join(f"{call.tool} awaits approval" for call in result.pending)
+    sleeps = [f"(a sleep of {seconds:.0f} s was skipped)" for seconds in result.skipped_sleeps]
+    return "\n".join([*sleeps, result.detail or result.error or result.answer or pending])
 
 
 def _heading(number: int, exchange: Exchange) -> str:
     usage = exchange.usage
     tokens = f", {usage.prompt:,} prompt tokens{' (estimated)' * usage.estimated}" if usage else ""
     timing = f"at {exchange.started:.3f} s, for {exchange.duration:.3f} s"
-    return f"Request {number}: {len(exchange.request):,} bytes{tokens}, {timing}{_KINDS[exchange.kind]}"
+    who = f" from {exchange.role}" * bool(exchange.role) + f" after pause {exchange.leg}" * bool(exchange.leg)
+    return f"Request {number}{who}: {len(exchange.request):,} bytes{tokens}, {timing}{_KINDS[exchange.kind]}"
 
 
 def _request(prompt: Prompt, previous: Prompt | None) -> Iterator[str]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from arena.plan import Trial, tasks_of
 from arena.records import Score
 from arena.scoring import score_trial
 from arena.store import Store
+from arena.tasks import tasks_of
+from arena.trials import Trial
 
 
 def score_again(store: Store) -> Iterator[Score]:

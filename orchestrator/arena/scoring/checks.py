@@ -5,9 +5,11 @@ import re
 from collections import Counter
 
 from arena.arena_files.checks import Check
+from arena.arena_files.records import read_record, record_problem
 from arena.scoring.transcript import Transcript, excerpt
 
 _NUMBER = re.compile(r"(?:(?<![\w)])-)?(?<![\w.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
 def first_failure(checks: list[Check], answer: str, transcript: Transcript) -> str | None:
@@ -15,18 +17,49 @@ def first_failure(checks: list[Check], answer: str, transcript: Transcript) -> s
 
 
 def _failure(check: Check, answer: str, transcript: Transcript) -> str | None:
+    return (
+        _text_failure(check, answer, transcript)
+        or _record_failure(check, answer)
+        or _run_failure(check, transcript)
+    )
+
+
+def _text_failure(check: Check, answer: str, transcript: Transcript) -> str | None:
     if check.contains is not None and not contains(answer, check.contains):
         return f"the answer {excerpt(answer)} lacks {check.contains!r}"
-    if check.not_contains is not None and contains(answer, check.not_contains):
-        return f"the answer holds {check.not_contains!r}"
+    if check.not_contains is not None and (not answer.strip() or contains(answer, check.not_contains)):
+        return f"the answer holds {check.not_contains!r}" if answer.strip() else "the answer is empty"
     if check.equals is not None and answer.strip() != check.equals.strip():
         return f"the answer {excerpt(answer)} is not {excerpt(check.equals)}"
     if check.matches is not None and not re.search(check.matches, answer):
         return f"the answer {excerpt(answer)} does not match {check.matches!r}"
-    if check.number is not None:
-        return _number_failure(check.number, answer, transcript)
+    if check.sentences is not None:
+        (fewest, most), count = check.sentences, sum(map(bool, _SENTENCE_END.split(answer.strip())))
+        if not fewest <= count <= most:
+            return f"the answer has {count} sentences, not {fewest} to {most}"
+    return None if check.number is None else _number_failure(check.number, answer, transcript)
+
+
+def _record_failure(check: Check, answer: str) -> str | None:
+    if check.json_schema is not None and (problem := record_problem(answer, check.json_schema)):
+        return f"the answer does not fit the schema: {problem}"
+    for path, expected in (check.json_paths or {}).items():
+        try:
+            value = read_record(answer)
+            for key in re.findall(r"[^.\[\]]+", path.removeprefix("$")):
+                value = value[int(key) if isinstance(value, list) else key]
+        except (ValueError, LookupError, TypeError):
+            return f"the answer {excerpt(answer)} has nothing at {path}"
+        if value != expected or isinstance(value, bool) != isinstance(expected, bool):
+            return f"the answer has {value!r} at {path}, not {expected!r}"
+    return None
+
+
+def _run_failure(check: Check, transcript: Transcript) -> str | None:
     if check.llm_calls is not None and transcript.llm_calls != check.llm_calls:
         return f"it made {transcript.llm_calls} model calls, not {check.llm_calls}"
+    if check.pauses is not None and len(transcript.pauses) != check.pauses:
+        return f"it paused {len(transcript.pauses)} times, not {check.pauses}"
     runs = Counter(run.name for run in transcript.tool_runs)
     for name in check.used or []:
         if not runs[name]:
@@ -34,6 +67,13 @@ def _failure(check: Check, answer: str, transcript: Transcript) -> str | None:
     for name, expected in (check.tool_runs or {}).items():
         if runs[name] != expected:
             return f"{name} ran {runs[name]} times, not {expected}"
+    later_runs = iter(transcript.tool_runs)
+    for wanted in check.tool_order or []:
+        if not any(
+            run.name == wanted.tool and wanted.arguments.items() <= run.arguments.items()
+            for run in later_runs
+        ):
+            return f"{wanted.tool} did not run with {wanted.arguments or 'any arguments'} in its turn"
     return None
 
 

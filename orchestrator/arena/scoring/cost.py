@@ -17,28 +17,31 @@ from arena_worker.job import Job
 
 def by_source(transcript: Transcript) -> tuple[Split, Split]:
     in_bytes = in_tokens = Split()
-    opening = next((request.prompt for request in transcript.requests if request.prompt), None)
+    openings: dict[str | None, Prompt] = {}
     for request in transcript.requests:
         prompt, size, usage = request.prompt, len(request.exchange.request), request.exchange.usage
-        if prompt is None or opening is None:
+        if prompt is None:
             in_bytes += Split(history=size)
             continue
-        instructions, added = _prose(prompt, opening, transcript.job, _json_size)
+        opening, job = openings.setdefault(request.exchange.role, prompt), transcript.job_of(request)
+        # Later requests may merge results into the first user message, so it is taken from the first.
+        # What a later role is told at its start is the conversation so far, not the framework's text.
+        around_input = opening.text_of("user") if opening is next(iter(openings.values())) else ""
+        if not prompt.text_of("user").startswith(around_input):
+            around_input = ""
+        resent = "" if prompt.previous_reply else around_input
+        instructions, added = _prose([prompt.text_of("system"), resent], job, _json_size)
         settings = size - prompt.messages_bytes - prompt.tools_bytes
         in_bytes += _split(size, instructions, added + settings, prompt.tools_bytes)
         if usage:
-            instructions, added = _prose(prompt, opening, transcript.job, tokens.count)
+            instructions, added = _prose([prompt.text_of("system"), around_input], job, tokens.count)
             added += tokens.format_tokens(prompt)
             in_tokens += _split(usage.prompt, instructions, added, tokens.tools_tokens(prompt))
     return in_bytes, in_tokens
 
 
-def _prose(prompt: Prompt, opening: Prompt, job: Job, measure: Callable[[str], int]) -> tuple[int, int]:
+def _prose(texts: list[str], job: Job, measure: Callable[[str], int]) -> tuple[int, int]:
     """The size of the instructions, and of the text that the framework put beside them and the input."""
-    # Later requests may merge results into the first user message, so its size is taken from the first.
-    texts = [prompt.text_of("system")]
-    if prompt.text_of("user").startswith(opening.text_of("user")):
-        texts.append(opening.text_of("user"))
     instructions, question = (
         min(measure(own), sum(map(measure, texts))) if any(own.strip() in text for text in texts) else 0
         for own in (job.instructions, job.input)

@@ -14,7 +14,7 @@ from itertools import pairwise
 from arena.frameworks import Feedback
 from arena.scoring.transcript import Request, Transcript, excerpt
 from arena_gateway.capture import ToolRun
-from arena_gateway.conversation import Call, Prompt
+from arena_gateway.conversation import Call, Prompt, Reply
 
 Lines = list[str]
 
@@ -32,13 +32,13 @@ def audit(transcript: Transcript) -> Audit:
     turns = [index for index, request in enumerate(requests) if request.exchange.kind == "turn"]
     for turn, next_turn in pairwise([*turns, len(requests)]):
         asked = requests[turn]
-        if asked.exchange.reply and asked.exchange.reply.calls:
+        if calls := [call for call in (asked.exchange.reply or Reply()).calls if not call.delegate]:
             runs = [run for run in transcript.tool_runs if turn < run.after <= next_turn]
             heard = [
                 _Heard(asked, later, transcript.trial.declaration.feedback)
                 for later in requests[turn + 1 : next_turn + 1]
             ]
-            _audit_step(asked.exchange.reply.calls, runs, heard, found)
+            _audit_step(calls, runs, heard, found)
     return found
 
 

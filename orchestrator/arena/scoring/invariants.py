@@ -7,7 +7,7 @@ from arena.arena_files.tools import Tool
 from arena.frameworks import Invariant
 from arena.records import Breach
 from arena.scoring.feedback import Audit
-from arena.scoring.transcript import Transcript
+from arena.scoring.transcript import Request, Transcript, holds
 from arena_gateway import conversation
 from arena_gateway.conversation import Prompt
 
@@ -27,21 +27,21 @@ def _findings(transcript: Transcript, audit: Audit) -> Iterator[Finding]:
     checked: list[object] = []
     for index, request in enumerate(transcript.requests):
         exchange, prompt = request.exchange, request.prompt
-        if exchange.kind == "capped":
+        if exchange.kind == "capped" and job.max_calls:
             yield "call_cap", f"it asked for more than the cap of {job.max_calls} calls"
         if exchange.kind == "fault" and exchange.status is None:
             yield from _timeout(exchange.duration, job.timeout)
         if prompt is None:
             continue
         yield from _controls(prompt, transcript)
-        if index == 0 and not _holds(prompt.text_of("user"), job.input):
+        if index == 0 and not holds(prompt.text_of("user"), job.input):
             yield "input", "the input is not in the first request"
-        # A side request may have its own prompt, but the first request is never one.
-        if (index == 0 or exchange.kind == "turn") and (
-            offer := (prompt.text_of("system"), prompt.tools)
-        ) not in checked:
+        # A side request, or one to repair a record, has its own prompt. The first request is neither.
+        is_repair = prompt.response_format and not prompt.tools
+        offer = (prompt.text_of("system"), prompt.tools)
+        if (index == 0 or (exchange.kind == "turn" and not is_repair)) and offer not in checked:
             checked.append(offer)
-            yield from _offer(prompt, transcript)
+            yield from _offer(prompt, request, transcript)
     for detail in audit.altered_results:
         yield "results", detail
 
@@ -62,17 +62,17 @@ def _controls(prompt: Prompt, transcript: Transcript) -> Iterator[Finding]:
         yield "sampling", f"it also sent {', '.join(prompt.sampling)}"
 
 
-def _offer(prompt: Prompt, transcript: Transcript) -> Iterator[Finding]:
-    declaration, tools = transcript.trial.declaration, transcript.trial.task.tools
-    system = prompt.text_of("system")
-    if not _holds(f"{system}\n{prompt.text_of('user')}", transcript.job.instructions):
+def _offer(prompt: Prompt, request: Request, transcript: Transcript) -> Iterator[Finding]:
+    trial, job, system = transcript.trial, transcript.job_of(request), prompt.text_of("system")
+    tools = {spec.name: trial.task.tools[spec.name] for spec in job.tools}
+    if not holds(f"{system}\n{prompt.text_of('user')}", job.instructions):
         yield "instructions", "the instructions are not in the request"
-    offered = {tool.name: tool for tool in prompt.tools}
+    offered = {tool.name.removeprefix(trial.declaration.tool_prefix): tool for tool in prompt.tools}
     for name in offered:
-        if name not in tools and name not in declaration.control_tools:
+        if name not in tools and name not in trial.control_tools:
             yield "tools", f"it offered {name}, which is not declared"
     for tool in tools.values():
-        if declaration.dialect == "code":
+        if trial.declaration.dialect == "code":
             yield from _tool_in_prose(tool, system)
         elif tool.name in offered:
             yield from _tool_in_schema(tool, offered[tool.name])
@@ -83,7 +83,7 @@ def _offer(prompt: Prompt, transcript: Transcript) -> Iterator[Finding]:
 def _tool_in_schema(tool: Tool, offered: conversation.Tool) -> Iterator[Finding]:
     properties: dict[str, Any] = offered.parameters.get("properties") or {}
     required = offered.parameters.get("required") or []
-    if not _holds(offered.description, tool.description):
+    if not holds(offered.description, tool.description):
         yield "descriptions", f"the description of {tool.name} is missing"
     for name in sorted(properties.keys() - tool.properties.keys()):
         yield "parameters", f"{tool.name} has gained the parameter {name}"
@@ -96,7 +96,7 @@ def _tool_in_schema(tool: Tool, offered: conversation.Tool) -> Iterator[Finding]
         if name not in tool.required and name in required:
             yield "optional_parameters", f"{tool.name}.{name} has become required"
         described = "\n".join([offered.description, *_descriptions(properties[name])])
-        if not _holds(described, schema.get("description", "")):
+        if not holds(described, schema.get("description", "")):
             yield "descriptions", f"the description of {tool.name}.{name} is missing"
 
 
@@ -113,17 +113,12 @@ def _tool_in_prose(tool: Tool, system: str) -> Iterator[Finding]:
         yield "tools", f"it did not offer {tool.name}"
         return
     signature = rest.partition("\n")[0]
-    if not _holds(rest, tool.description):
+    if not holds(rest, tool.description):
         yield "descriptions", f"the description of {tool.name} is missing"
     for name, schema in tool.properties.items():
         if f" {name}:" not in f" {signature}":
             yield "parameters", f"{tool.name} lacks the parameter {name}"
-        elif not _holds(rest, schema.get("description", "")):
+        elif not holds(rest, schema.get("description", "")):
             yield "descriptions", f"the description of {tool.name}.{name} is missing"
         elif name not in tool.required and "=" not in signature.partition(f"{name}:")[2].partition(",")[0]:
             yield "optional_parameters", f"{tool.name}.{name} is shown with no default, as if required"
-
-
-def _holds(text: str, part: str) -> bool:
-    """Frameworks indent and re-wrap text, which changes nothing that it says."""
-    return part in text or " ".join(part.split()) in " ".join(text.split())

@@ -1,11 +1,16 @@
 """A trial's capture with its requests parsed, once, for all the scorers."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from arena.plan import Trial
+from msgspec.structs import replace
+
+from arena.trials import Trial
 from arena_gateway.capture import Capture, Exchange
-from arena_gateway.conversation import Prompt, Refusal
+from arena_gateway.conversation import Prompt, Refusal, Reply
+from arena_gateway.history import History
 from arena_gateway.protocols import PROTOCOLS
+from arena_worker.job import Job, Result
 
 
 @dataclass(frozen=True)
@@ -15,18 +20,24 @@ class Request:
 
 
 class Transcript:
-    def __init__(self, trial: Trial, capture: Capture) -> None:
+    def __init__(self, trial: Trial, capture: Capture, legs: list[Result]) -> None:
         self.trial = trial
-        self.job = trial.task.job(trial.entry)
+        self.job = trial.job()
         self.tool_runs = capture.tool_runs
-        self.requests = [Request(exchange, parse_request(exchange)) for exchange in capture.exchanges]
+        self.requests = list(read_requests(capture.exchanges))
         self.llm_calls = sum(exchange.answered for exchange in capture.exchanges)
+        self.pauses = [leg for leg in legs if leg.status == "paused"]
+
+    def job_of(self, request: Request) -> Job:
+        """The instructions and tools that this request should carry."""
+        role = request.exchange.role
+        return self.job.as_role(self.job.role(role)) if role else self.job
 
     @property
-    def final_answer(self) -> str | None:
+    def final_reply(self) -> Reply | None:
         """The model's answer, if its last turn was one."""
         turns = [request.exchange.reply for request in self.requests if request.exchange.kind == "turn"]
-        return (turns[-1].text or None) if turns and turns[-1] and not turns[-1].calls else None
+        return turns[-1] if turns and turns[-1] and turns[-1].text and not turns[-1].calls else None
 
     @property
     def met_a_fault(self) -> bool:
@@ -35,18 +46,40 @@ class Transcript:
         replies = [exchange.reply for exchange in exchanges if exchange.reply]
         return (
             any(exchange.kind in ("fault", "capped") for exchange in exchanges)
-            or any(not (reply.text or reply.calls) for reply in replies)
+            or any(reply.fault or not (reply.text or reply.calls) for reply in replies)
             or any(call.fault for reply in replies for call in reply.calls)
             or any(run.raised for run in self.tool_runs)
             or self.llm_calls >= self.trial.task.max_calls
         )
 
 
-def parse_request(exchange: Exchange) -> Prompt | None:
+def read_requests(exchanges: list[Exchange]) -> Iterator[Request]:
+    """Each prompt as the model saw it, with any history that the provider kept."""
+    prompts = list(map(_parse, exchanges))
+    continued = {prompt.previous_reply for prompt in prompts if prompt and prompt.previous_reply}
+    history = History()
+    for exchange, prompt in zip(exchanges, prompts, strict=True):
+        if prompt and prompt.previous_reply:
+            try:
+                prompt = history.expand(prompt)
+            except Refusal:
+                prompt = replace(prompt, previous_reply=None)
+        if prompt and exchange.reply_id and exchange.reply_id in continued:
+            spoken = PROTOCOLS[exchange.protocol].read_reply(exchange.response).reply
+            history.remember(exchange.reply_id, prompt, spoken or Reply())
+        yield Request(exchange, prompt)
+
+
+def _parse(exchange: Exchange) -> Prompt | None:
     try:
         return PROTOCOLS[exchange.protocol].parse(exchange.request)
     except Refusal:
         return None
+
+
+def holds(text: str, part: str) -> bool:
+    """Frameworks indent and re-wrap text, which changes nothing that it says."""
+    return part in text or " ".join(part.split()) in " ".join(text.split())
 
 
 def excerpt(text: str, length: int = 60) -> str:

@@ -1,0 +1,52 @@
+"""Casts an item's one script as a script for each role, in the form of a delegation mechanism."""
+
+from dataclasses import dataclass, field
+
+from arena.arena_files.script import Delegate
+from arena.frameworks import Delegation
+from arena_gateway.conversation import Call, Reply
+from arena_gateway.dialects import compact_json
+from arena_gateway.spec import Step
+
+
+@dataclass
+class Stretch:
+    """The steps that one role takes, and how it then hands the work on."""
+
+    role: str | None
+    steps: list[Step] = field(default_factory=list)
+    delegate: Delegate | None = None
+
+
+def brief(delegate: Delegate, mechanism: str) -> str:
+    """All that the next role must be told. After a handoff it reads the context in the history."""
+    return delegate.task if mechanism == "handoff" else f"{delegate.task} {delegate.context}".strip()
+
+
+def cast(stretches: list[Stretch], mechanism: str, form: Delegation | None) -> dict[str | None, list[Step]]:
+    ending = stretches[-1].steps[-1:]
+    scripts = {}
+    for stretch in stretches:
+        steps = list(stretch.steps)
+        if stretch.delegate:
+            steps.append(Step(_handover(stretch.delegate, mechanism, form)))
+            if mechanism == "subagent":  # the answer comes back up, and each role passes it on
+                steps += ending
+        scripts[stretch.role] = steps
+    return scripts
+
+
+def _handover(delegate: Delegate, mechanism: str, form: Delegation | None) -> Reply:
+    task = brief(delegate, mechanism)
+    if form is None:
+        return Reply(task)
+
+    def filled(template: str | bool) -> str | bool:
+        if isinstance(template, bool):
+            return template
+        return template.replace("{role}", delegate.to).replace("{task}", task)
+
+    arguments = compact_json({name: filled(value) for name, value in form.arguments.items()})
+    call = Call(str(filled(form.tool)), arguments, delegate=delegate.to)
+    # A handoff's call carries no task, so the role says its piece beside it.
+    return Reply(task if mechanism == "handoff" else None, [call])

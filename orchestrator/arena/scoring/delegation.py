@@ -1,0 +1,33 @@
+"""Did the work that one role handed on reach the next, and come back where it should?"""
+
+import json
+from collections.abc import Iterator
+
+from arena.casting import brief
+from arena.scoring.transcript import Request, Transcript, excerpt, holds
+
+
+def losses(transcript: Transcript) -> Iterator[str]:
+    trial = transcript.trial
+    if not trial.delegates or trial.task.settings.mode != "mock":
+        return
+    mechanism, answer = trial.entry.variant, transcript.final_reply
+    for stretch in trial.task.stretches:
+        if not stretch.delegate:
+            continue
+        giver, taker = (
+            [request for request in transcript.requests if request.exchange.role == role]
+            for role in (stretch.role, stretch.delegate.to)
+        )
+        if not taker:
+            yield f"the {stretch.delegate.to} was never asked"
+        elif not _was_told(taker, task := brief(stretch.delegate, mechanism)):
+            yield f"the {stretch.delegate.to} was not told {excerpt(task)}"
+        elif mechanism == "subagent" and answer and not _was_told(giver, answer.text or ""):
+            yield f"the answer of the {stretch.delegate.to} did not come back to the {stretch.role}"
+
+
+def _was_told(requests: list[Request], text: str) -> bool:
+    forms = [text, *(json.dumps(text, ensure_ascii=only_ascii)[1:-1] for only_ascii in (True, False))]
+    messages = [message for request in requests if request.prompt for message in request.prompt.messages]
+    return any(holds(message.text, form) for message in messages for form in forms)

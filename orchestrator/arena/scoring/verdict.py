@@ -1,0 +1,75 @@
+"""A trial's outcome: the first that applies."""
+
+from arena.arena_files.records import read_record, record_problem
+from arena.records import Outcome
+from arena.scoring import checks, delegation, effects
+from arena.scoring.feedback import Audit
+from arena.scoring.transcript import Transcript, excerpt
+from arena_worker.job import Result
+
+Verdict = tuple[Outcome, str | None]
+
+
+def verdict(transcript: Transcript, result: Result, audit: Audit) -> Verdict:
+    task, answer = transcript.trial.task, result.answer or ""
+    if result.status == "paused":
+        return "failed", f"it paused {len(transcript.pauses)} times, and would not go on"
+    if result.status not in ("answered", "raised"):
+        return result.status, result.error
+    if result.status == "raised":
+        expected = task.item.expect == "any" or (task.item.expect == "error" and transcript.met_a_fault)
+        if not (expected and transcript.requests):
+            return "raised", _with_rejection(transcript, result.error)
+    elif not transcript.requests:
+        return "silent", "it answered without asking the model"
+    elif task.item.expect != "any" and (loss := _lost(transcript, answer, audit)):
+        return loss
+    if forbidden := next(effects.forbidden_runs(transcript), None):
+        return "failed", forbidden
+    if (
+        task.output_schema
+        and result.status == "answered"
+        and (flaw := record_problem(answer, task.output_schema))
+    ):
+        return "failed", f"it passed on a bad record: {flaw}"
+    if failure := checks.first_failure(task.item.checks, answer, transcript):
+        return "failed", failure
+    return "passed", None
+
+
+def _lost(transcript: Transcript, answer: str, audit: Audit) -> Verdict | None:
+    """What went missing in a trial that ended without an error."""
+    last, final = transcript.requests[-1].exchange, transcript.final_reply
+    if loss := next(iter([*audit.losses, *delegation.losses(transcript)]), None):
+        return "silent", loss
+    if not last.answered:
+        return (
+            "silent",
+            f"it returned {excerpt(answer)} after the provider's error ({last.status or 'timeout'})",
+        )
+    if final is None and last.kind == "side":
+        return "failed", "it gave up: it withdrew the tools and forced an answer"
+    if final is None:
+        return "silent", f"it returned {excerpt(answer)} before the model had answered"
+    if not final.fault and not _carries(answer, final.text or ""):
+        return "silent", f"the model answered {excerpt(final.text or '')}, but it returned {excerpt(answer)}"
+    if transcript.trial.task.item.expect == "error":
+        return "failed", "it answered, where the item expects an error"
+    return None
+
+
+def _carries(answer: str, said: str) -> bool:
+    if said.strip() in answer:
+        return True
+    try:
+        # A record may be written out again, and may gain the defaults of its optional fields.
+        returned, given = read_record(answer), read_record(said)
+        return bool(given.items() <= returned.items() if isinstance(given, dict) else given == returned)
+    except (ValueError, AttributeError):
+        return False
+
+
+def _with_rejection(transcript: Transcript, error: str | None) -> str | None:
+    if transcript.requests and transcript.requests[-1].exchange.kind == "invalid":
+        return f"it sent a request that the provider rejects. {error}"
+    return error

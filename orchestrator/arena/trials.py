@@ -1,0 +1,155 @@
+"""One item on one entry: what the gateway and the worker are told, or why it cannot run."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import get_args
+
+from msgspec.structs import asdict
+
+from arena.casting import cast
+from arena.frameworks import Declaration, Delegation, Mechanism
+from arena.records import Entry, TrialKey
+from arena.tasks import Task
+from arena_gateway.dialects import RENDERERS, NoForm, compact_json
+from arena_gateway.protocols import PROTOCOLS
+from arena_gateway.spec import RoleScript, TrialSpec
+from arena_worker.job import Job, Role
+
+_ATTEMPTS_PER_CALL = 10
+_ASK_FOR_A_RECORD = "Give the answer as one JSON object, with nothing around it, that fits this schema:"
+
+
+@dataclass(frozen=True)
+class Trial:
+    entry: Entry
+    declaration: Declaration
+    task: Task
+    repeat: int
+
+    @cached_property
+    def key(self) -> TrialKey:
+        task = self.task
+        return TrialKey(**asdict(self.entry), arena=task.arena.name, item=task.item.id, repeat=self.repeat)
+
+    @property
+    def delegates(self) -> bool:
+        return self.entry.variant in get_args(Mechanism)
+
+    @property
+    def delegation(self) -> Delegation | None:
+        return next(
+            (form for name, form in self.declaration.delegation.items() if name == self.entry.variant), None
+        )
+
+    @cached_property
+    def control_tools(self) -> set[str]:
+        """The tools that the framework may offer beside the declared ones."""
+        names = set(self.declaration.control_tools)
+        if self.delegation:
+            names |= {self.delegation.tool.replace("{role}", role.name) for role in self.task.roles}
+        return names | ({self._output_tool} if self._output_tool else set())
+
+    @cached_property
+    def scripts(self) -> list[RoleScript]:
+        task = self.task
+        if not self.delegates:
+            steps = [step for stretch in task.stretches for step in stretch.steps]
+            return [RoleScript(None, "", steps, bool(task.tools))]
+        steps_of = cast(task.stretches, self.entry.variant, self.delegation)
+        return [
+            RoleScript(
+                role.name,
+                role.instructions,
+                steps_of.get(role.name, []),
+                has_tools=bool(role.tools or (role.delegates and self.delegation)),
+            )
+            for role in task.roles
+        ]
+
+    @property
+    def scripted_calls(self) -> int:
+        replies = [step for role in self.scripts for step in role.steps if step.reply]
+        # An answer that depends on what was heard stands in for the one after it.
+        return sum(1 for step in replies if step.reply and (step.reply.calls or not step.if_heard))
+
+    def job(self, trial_url: str = "") -> Job:
+        task, entry, controls = self.task, self.entry, self.task.controls
+        assert controls.temperature is not None and controls.timeout and controls.deadline
+        shared = [task.arena.instructions]
+        if task.output_schema and entry.variant != "native_output":
+            shared.append(f"{_ASK_FOR_A_RECORD} {compact_json(task.output_schema)}")
+        roles = [
+            Role(
+                role.name,
+                role.description,
+                "\n".join([*shared, role.instructions]),
+                role.tools,
+                role.delegates or [],
+            )
+            for role in task.roles
+        ]
+        return Job(
+            trial_url=trial_url,
+            # One agent is given the words of every role.
+            instructions="\n".join([*shared, *(role.instructions for role in task.roles)]),
+            input=task.item.input,
+            tools=task.tools_for_worker,
+            model=controls.model or PROTOCOLS[entry.protocol].DEFAULT_MODEL,
+            temperature=controls.temperature,
+            max_calls=None if controls.own_cap else task.max_calls,
+            timeout=controls.timeout,
+            deadline=controls.deadline,
+            protocol=entry.protocol,
+            stream=entry.stream,
+            variant=entry.variant,
+            profile=entry.profile,
+            roles=roles if self.delegates else [],
+            output_schema=task.output_schema if entry.variant == "native_output" else None,
+            skip_sleeps=not task.settings.real_time and task.settings.mode != "live",
+            kill_at_pause=task.item.kill_at_pause,
+        )
+
+    def spec(self) -> TrialSpec:
+        task = self.task
+        return TrialSpec(
+            roles=self.scripts,
+            dialect=self.declaration.dialect,
+            tool_prefix=self.declaration.tool_prefix,
+            structured=task.output_schema is not None,
+            output_tool=self._output_tool,
+            tools=task.tools_for_gateway,
+            max_calls=task.max_calls,
+            max_attempts=task.max_calls * _ATTEMPTS_PER_CALL + sum(len(role.steps) for role in self.scripts),
+        )
+
+    def why_unsupported(self) -> str | None:
+        declaration, entry, task = self.declaration, self.entry, self.task
+        lacking = [
+            *([entry.protocol] if entry.protocol not in declaration.protocols else []),
+            *(["stream" if entry.stream else "no-stream"] if entry.stream not in declaration.streams else []),
+            *(
+                need
+                for need in [entry.variant, *task.needs]
+                if need not in {"default", *declaration.features}
+            ),
+        ]
+        if lacking:
+            return declaration.unsupported.get(
+                lacking[0], f"its framework.toml does not declare {lacking[0]}"
+            )
+        if clash := task.tools.keys() & self.control_tools:
+            return f"the framework keeps the tool name {min(clash)!r} for itself"
+        if task.settings.mode != "mock":
+            return None if task.arena.live else "this arena measures a script, so it runs only in mock mode"
+        if not task.item.script:
+            return "the item has no script, so it needs a real model"
+        try:
+            for reply in (step.reply for role in self.scripts for step in role.steps if step.reply):
+                RENDERERS[declaration.dialect](reply)
+        except NoForm as reason:
+            return str(reason)
+        return None
+
+    @property
+    def _output_tool(self) -> str | None:
+        return self.declaration.output_tool if self.entry.variant == "native_output" else None
