@@ -1,35 +1,102 @@
 """The baseline: a plain loop on the standard library. It repairs and retries nothing."""
 
 import json
-import urllib.request
 from collections.abc import Callable
-from typing import Any
+from typing import Protocol
 
-from arena_worker.errors import AgentError
-from arena_worker.job import Job
+from arena_worker.errors import AgentError, Unsupported
+from arena_worker.frameworks.vanilla import chat, messages, responses
+from arena_worker.frameworks.vanilla.wire import Call, History, Reply
+from arena_worker.job import Answer, Job, Pause, PendingCall, ReportedUsage
 from arena_worker.tools import tool_function
 
 Tools = dict[str, Callable[..., str]]
+
+
+class Client(Protocol):
+    def complete(self, job: Job, history: History) -> Reply: ...
+    def feedback(self, results: list[tuple[Call, str]]) -> History: ...
+
+
+CLIENTS: dict[str, Client] = {"chat": chat, "responses": responses, "messages": messages}
 
 
 def build(job: Job) -> Tools:
     return {spec.name: tool_function(job, spec) for spec in job.tools}
 
 
-def run(tools: Tools, job: Job) -> str:
-    messages = [{"role": "system", "content": job.instructions}, {"role": "user", "content": job.input}]
-    for _ in range(job.max_calls):
-        reply = complete(job, messages)
-        calls = reply.get("tool_calls")
-        if not calls:
-            if not reply.get("content"):
+def run(tools: Tools, job: Job) -> Answer | Pause:
+    if job.variant == "pipeline":
+        return pipeline(tools, job)
+    return loop(tools, job, [{"role": "user", "content": job.input}], [])
+
+
+def resume(tools: Tools, job: Job) -> Answer | Pause:
+    assert job.resume
+    state = job.resume.state
+    refusals = {id: job.resume.reason for id, approved in job.resume.approved.items() if not approved}
+    history = state["history"] + run_calls(tools, job, [Call(**call) for call in state["calls"]], refusals)
+    return loop(tools, job, history, [ReportedUsage(**usage) for usage in state["usages"]])
+
+
+def loop(tools: Tools, job: Job, history: History, usages: list[ReportedUsage]) -> Answer | Pause:
+    """Adds to the history, and to the usages, of which there is one for each call to the model."""
+    needs_approval = {spec.name for spec in job.tools if spec.needs_approval}
+    while job.max_calls is None or len(usages) < job.max_calls:
+        reply = complete(job, history)
+        usages.append(reply.usage)
+        if not reply.calls:
+            if not reply.text:
                 raise AgentError("the model sent an empty reply")
-            return str(reply["content"])
-        messages.append({"role": "assistant", "content": reply.get("content"), "tool_calls": calls})
-        for call in calls:
-            result = run_call(tools, call["function"]["name"], call["function"]["arguments"])
-            messages.append({"role": "tool", "tool_call_id": call["id"], "content": result})
+            return Answer(reply.text, total(usages))
+        history += reply.turn
+        if pending := [
+            PendingCall(call.id, call.name) for call in reply.calls if call.name in needs_approval
+        ]:
+            state = {"history": history, "calls": [*map(vars, reply.calls)], "usages": [*map(vars, usages)]}
+            return Pause(pending, state, total(usages))
+        history += run_calls(tools, job, reply.calls, {})
     raise AgentError(f"no answer after {job.max_calls} calls")
+
+
+def pipeline(tools: Tools, job: Job) -> Answer | Pause:
+    """Each role is given the input, and the output of the role before."""
+    if job.may_pause:
+        raise Unsupported("the baseline's pipeline cannot pause")
+    role, prompt = job.roles[0], job.input
+    usages: list[ReportedUsage] = []
+    while True:
+        own_tools = {name: tools[name] for name in role.tools}
+        ending = loop(own_tools, job.as_role(role), [{"role": "user", "content": prompt}], usages)
+        if isinstance(ending, Pause) or not role.delegates:
+            return ending
+        role, prompt = job.role(role.delegates[0]), f"{job.input}\n\n{ending.text}"
+
+
+def complete(job: Job, history: History) -> Reply:
+    return CLIENTS[job.protocol].complete(job, history)
+
+
+def run_calls(tools: Tools, job: Job, calls: list[Call], refusals: dict[str, str]) -> History:
+    results = [
+        (
+            call,
+            refusals[call.id]
+            if call.id in refusals
+            else guard(job, call) or run_call(tools, call.name, call.arguments),
+        )
+        for call in calls
+    ]
+    return CLIENTS[job.protocol].feedback(results)
+
+
+def guard(job: Job, call: Call) -> str | None:
+    """Why the call may not run. Arguments that are no JSON object cannot run anyway, as run_call will say."""
+    try:
+        arguments = json.loads(call.arguments)
+    except ValueError:
+        return None
+    return job.denial(call.name, arguments) if isinstance(arguments, dict) else None
 
 
 def run_call(tools: Tools, name: str, arguments: str) -> str:
@@ -42,24 +109,7 @@ def run_call(tools: Tools, name: str, arguments: str) -> str:
         return f"Error: {error}"
 
 
-def complete(job: Job, messages: list[dict[str, Any]]) -> Any:
-    body: dict[str, Any] = {"model": job.model, "temperature": job.temperature, "messages": messages}
-    if job.tools:
-        body["tools"] = [
-            {
-                "type": "function",
-                "function": {
-                    "name": spec.name,
-                    "description": spec.description,
-                    "parameters": spec.parameters,
-                },
-            }
-            for spec in job.tools
-        ]
-    request = urllib.request.Request(
-        f"{job.base_url}/chat/completions",
-        json.dumps(body, separators=(",", ":"), ensure_ascii=False).encode(),
-        {"Content-Type": "application/json", "Authorization": f"Bearer {job.api_key}"},
+def total(usages: list[ReportedUsage]) -> ReportedUsage:
+    return ReportedUsage(
+        sum(usage.prompt_tokens for usage in usages), sum(usage.completion_tokens for usage in usages)
     )
-    with urllib.request.urlopen(request, timeout=job.timeout) as response:
-        return json.load(response)["choices"][0]["message"]

@@ -1,0 +1,70 @@
+"""OpenAI Chat Completions."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from arena_worker.errors import AgentError
+from arena_worker.frameworks.vanilla.wire import Call, History, Reply, bearer, events, post
+from arena_worker.job import Job, ReportedUsage
+
+
+def complete(job: Job, history: History) -> Reply:
+    with post(job, "chat/completions", request(job, history), bearer(job)) as response:
+        completion = assemble(events(response)) if job.stream else json.load(response)
+    message, usage = completion["choices"][0]["message"], completion.get("usage") or {}
+    calls = message.get("tool_calls") or []
+    return Reply(
+        message.get("content") or "",
+        [Call(call["id"], call["function"]["name"], call["function"]["arguments"]) for call in calls],
+        [{"role": "assistant", "content": message.get("content"), "tool_calls": calls}],
+        ReportedUsage(usage.get("prompt_tokens", 0), usage.get("completion_tokens", 0)),
+    )
+
+
+def feedback(results: list[tuple[Call, str]]) -> History:
+    return [{"role": "tool", "tool_call_id": call.id, "content": result} for call, result in results]
+
+
+def request(job: Job, history: History) -> dict[str, Any]:
+    messages = [{"role": "system", "content": job.instructions}, *history]
+    body: dict[str, Any] = {"model": job.model, "temperature": job.temperature, "messages": messages}
+    if job.tools:
+        body["tools"] = [
+            {
+                "type": "function",
+                "function": {
+                    "name": spec.name,
+                    "description": spec.description,
+                    "parameters": spec.parameters,
+                },
+            }
+            for spec in job.tools
+        ]
+    if job.output_schema:
+        record = {"name": "record", "strict": True, "schema": job.output_schema}
+        body["response_format"] = {"type": "json_schema", "json_schema": record}
+    if job.stream:
+        body |= {"stream": True, "stream_options": {"include_usage": True}}
+    return body
+
+
+def assemble(stream: Iterable[str]) -> dict[str, Any]:
+    text, usage = "", None
+    calls: dict[int, dict[str, Any]] = {}
+    for data in stream:
+        if data == "[DONE]":
+            message = {"content": text or None, "tool_calls": list(calls.values())}
+            return {"choices": [{"message": message}], "usage": usage}
+        chunk = json.loads(data)
+        if chunk.get("error"):
+            raise AgentError(f"the stream carried an error: {data}")
+        usage = chunk.get("usage") or usage
+        for choice in chunk["choices"]:
+            text += choice["delta"].get("content") or ""
+            for part in choice["delta"].get("tool_calls") or []:
+                empty = {"id": part.get("id"), "type": "function", "function": {"name": "", "arguments": ""}}
+                function = calls.setdefault(part["index"], empty)["function"]
+                for field in function:
+                    function[field] += part.get("function", {}).get(field) or ""
+    raise AgentError("the stream broke off")

@@ -1,0 +1,52 @@
+"""What the three protocols share: one POST, the events of a stream, and the form of a reply."""
+
+import json
+import urllib.request
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from http.client import HTTPResponse
+from typing import Any
+
+from arena_worker.job import Job, ReportedUsage
+
+History = list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Call:
+    id: str
+    name: str
+    arguments: str  # as the model wrote them: maybe not JSON
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    calls: list[Call]
+    turn: History  # the reply, as the next request must repeat it
+    usage: ReportedUsage
+
+
+def post(job: Job, path: str, body: dict[str, Any], headers: dict[str, str]) -> HTTPResponse:
+    request = urllib.request.Request(
+        f"{job.base_url}/{path}",
+        json.dumps(body, separators=(",", ":"), ensure_ascii=False).encode(),
+        {"Content-Type": "application/json", **headers},
+    )
+    response: HTTPResponse = urllib.request.urlopen(request, timeout=job.timeout)
+    return response
+
+
+def bearer(job: Job) -> dict[str, str]:
+    return {"Authorization": f"Bearer {job.api_key}"}
+
+
+def events(lines: Iterable[bytes]) -> Iterator[str]:
+    """The data of each whole server-sent event."""
+    data: list[str] = []
+    for line in (raw.decode().rstrip("\r\n") for raw in lines):
+        if line.startswith("data:"):
+            data.append(line.removeprefix("data:").removeprefix(" "))
+        elif not line and data:
+            yield "\n".join(data)
+            data = []
