@@ -3,11 +3,12 @@
 import asyncio
 import contextlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from typing import Protocol
 
 from arena.errors import HarnessError
 from arena.frameworks import Framework
+from arena.gateway_client import GatewayClient
 from arena.interruptions import Interrupted
 from arena.legs import Evidence, run_trial
 from arena.plan import Plan, Trial
@@ -31,10 +32,17 @@ class Progress(Protocol):
 
 class Engine:
     def __init__(
-        self, plan: Plan, runtime: Runtime, store: Store, progress: Progress, concurrency: int | None = None
+        self,
+        plan: Plan,
+        runtime: Runtime,
+        store: Store,
+        progress: Progress,
+        run_trial: Callable[[Trial, GatewayClient, Worker], Awaitable[Evidence]] = run_trial,
+        concurrency: int | None = None,
     ) -> None:
         """`concurrency` bounds the trials in flight, over all frameworks."""
         self._in_flight = asyncio.Semaphore(concurrency) if concurrency else contextlib.nullcontext()
+        self._run_trial = run_trial
         self._plan = plan
         self._runtime = runtime
         self._store = store
@@ -84,7 +92,7 @@ class Engine:
             try:
                 await worker.start()
                 async with self._in_flight:
-                    return await run_trial(trial, self._runtime.gateway(), worker)
+                    return await self._run_trial(trial, self._runtime.gateway(), worker)
             except Interrupted as interruption:
                 await self._runtime.recover(interruption)
                 cause = str(interruption)

@@ -19,6 +19,8 @@ class Worker(Protocol):
 
 
 class Runtime(Protocol):
+    gateway_count: int
+
     def gateway(self) -> GatewayClient:
         """The gateway for the next trial."""
 

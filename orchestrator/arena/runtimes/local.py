@@ -24,6 +24,8 @@ _INSTALLS_AT_ONCE = 4
 
 
 class LocalRuntime:
+    gateway_count = 1
+
     def __init__(self, gateway: GatewayClient, workers: int, fixed: bool, say: Callable[[str], None]) -> None:
         self._gateway = gateway
         self._workers = workers
