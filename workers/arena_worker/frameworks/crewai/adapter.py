@@ -1,32 +1,52 @@
-from crewai import LLM, Agent, Crew, Task
-from crewai.tools import tool
+from collections.abc import Sequence
 
-from arena_worker.job import Job
-from arena_worker.typed_tools import typed_functions
+from crewai import Agent, Crew, CrewOutput, Task
+from crewai.hooks.dispatch import scoped_hooks
+from crewai.tools import BaseTool, tool
+from crewai.tools.agent_tools.agent_tools import AgentTools
+
+from arena_worker.frameworks.crewai.guard import guard_hooks
+from arena_worker.frameworks.crewai.models import model
+from arena_worker.job import Answer, Job, ReportedUsage
+from arena_worker.typed_tools import record_model, typed_functions
 
 
 def build(job: Job) -> Crew:
-    llm = LLM(
-        model=job.model,
-        provider="openai",
-        base_url=job.base_url,
-        api_key=job.api_key,
-        temperature=job.temperature,
-        timeout=job.timeout,
-    )
     # CrewAI requires a role, a goal and an expected output. They are as short as can be.
-    agent = Agent(
-        role="Assistant",
-        goal="Answer.",
-        backstory=job.instructions,
-        llm=llm,
-        tools=[tool(function.__name__)(function) for function in typed_functions(job)],
-        max_iter=job.max_calls - 1,  # after its last step it makes one more call, to force an answer
+    agents = team(job) if job.roles else [one_agent(job, "Assistant", "Answer.")]
+    task = Task(
+        description=job.input,
+        expected_output="The answer.",
+        agent=agents[0],
+        output_pydantic=record_model(job.output_schema) if job.output_schema else None,
     )
-    return Crew(
-        agents=[agent], tasks=[Task(description=job.input, expected_output="The answer.", agent=agent)]
+    return Crew(agents=[*agents], tasks=[task])
+
+
+def run(crew: Crew, job: Job) -> Answer:
+    with scoped_hooks(guard_hooks(job) if job.is_guarded else None):
+        output = crew.kickoff()
+    assert isinstance(output, CrewOutput)
+    usage = ReportedUsage(output.token_usage.prompt_tokens, output.token_usage.completion_tokens)
+    return Answer(
+        output.pydantic.model_dump_json(exclude_unset=True) if output.pydantic else output.raw, usage
     )
 
 
-def run(crew: Crew, job: Job) -> object:
-    return crew.kickoff()
+def one_agent(job: Job, role: str, goal: str, coworkers: Sequence[Agent] = ()) -> Agent:
+    tools: list[BaseTool] = [tool(function.__name__)(function) for function in typed_functions(job)]
+    if coworkers:
+        # allow_delegation=True adds these tools only to a task's own agent, so a delegate could not delegate.
+        tools += AgentTools(coworkers).tools()
+    agent = Agent(role=role, goal=goal, backstory=job.instructions, llm=model(job), tools=tools)
+    if job.max_calls:
+        agent.max_iter = job.max_calls - 1  # after its last step it makes one more call, to force an answer
+    return agent
+
+
+def team(job: Job) -> list[Agent]:
+    agents: dict[str, Agent] = {}
+    for role in reversed(job.roles):  # a role's delegates come after it
+        coworkers = [agents[name] for name in role.delegates]
+        agents[role.name] = one_agent(job.as_role(role), role.name, role.description, coworkers)
+    return [agents[role.name] for role in job.roles]

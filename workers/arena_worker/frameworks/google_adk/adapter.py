@@ -1,40 +1,60 @@
-import litellm  # noqa: F401  # ADK would import it during the first trial, against that trial's deadline
-from google.adk.agents import LlmAgent
-from google.adk.agents.run_config import RunConfig
-from google.adk.models.lite_llm import LiteLlm
-from google.adk.runners import InMemoryRunner
+import json
+
+from google.adk.agents.run_config import RunConfig, StreamingMode
+from google.adk.events import Event
+from google.adk.runners import InMemoryRunner, Runner
+from google.adk.sessions.sqlite_session_service import SqliteSessionService
 from google.genai import types
 
 from arena_worker.errors import AgentError
-from arena_worker.job import Job
-from arena_worker.typed_tools import typed_functions
+from arena_worker.frameworks.google_adk import agents, pausing
+from arena_worker.job import Answer, Job, Pause, ReportedUsage
+
+USER = "user"
 
 
-def build(job: Job) -> InMemoryRunner:
-    agent = LlmAgent(
-        name="assistant",
-        model=LiteLlm(f"openai/{job.model}", api_base=job.base_url, api_key=job.api_key, timeout=job.timeout),
-        instruction=job.instructions,
-        tools=[*typed_functions(job)],
-        generate_content_config=types.GenerateContentConfig(temperature=job.temperature),
-    )
-    return InMemoryRunner(agent)
+def build(job: Job) -> Runner:
+    agent = agents.team(job, job.roles[0]) if job.roles else agents.agent(job)
+    if not job.may_pause:
+        return InMemoryRunner(agent)
+    sessions = SqliteSessionService(f"{job.folder}/sessions.db")
+    return Runner(app_name="arena", agent=agent, session_service=sessions)
 
 
-async def run(runner: InMemoryRunner, job: Job) -> str:
-    session = await runner.session_service.create_session(app_name=runner.app_name, user_id="user")
-    events = [
-        event
-        async for event in runner.run_async(
-            user_id="user",
-            session_id=session.id,
-            new_message=types.UserContent(job.input),
-            run_config=RunConfig(max_llm_calls=job.max_calls),
-        )
-    ]
-    last = events[-1]
+async def run(runner: Runner, job: Job) -> Answer | Pause:
+    session = await runner.session_service.create_session(app_name=runner.app_name, user_id=USER)
+    return await send(runner, job, session.id, types.UserContent(job.input))
+
+
+async def resume(runner: Runner, job: Job) -> Answer | Pause:
+    assert job.resume
+    return await send(runner, job, job.resume.state["session"], pausing.decisions(job.resume))
+
+
+async def send(runner: Runner, job: Job, session: str, message: types.Content) -> Answer | Pause:
+    config = RunConfig(streaming_mode=StreamingMode.SSE if job.stream else StreamingMode.NONE)
+    if job.max_calls:
+        config.max_llm_calls = job.max_calls
+    stream = runner.run_async(user_id=USER, session_id=session, new_message=message, run_config=config)
+    events = [event async for event in stream if not event.partial]
+    if pending := pausing.pending_calls(events):
+        return Pause(pending, {"session": session}, usage(events))
+    return Answer(answer(events[-1]), usage(events))
+
+
+def answer(last: Event) -> str:
     # ADK reports some failures only as the run's last event.
     if last.error_code:
         raise AgentError(f"{last.error_code}: {last.error_message}")
+    if agents.RECORD_KEY in last.actions.state_delta:
+        return json.dumps(last.actions.state_delta[agents.RECORD_KEY])
     parts = (last.content and last.content.parts) or []
     return "".join(part.text for part in parts if part.text and not part.thought)
+
+
+def usage(events: list[Event]) -> ReportedUsage:
+    counts = [event.usage_metadata for event in events if event.usage_metadata]
+    return ReportedUsage(
+        sum(count.prompt_token_count or 0 for count in counts),
+        sum(count.candidates_token_count or 0 for count in counts),
+    )

@@ -1,14 +1,25 @@
 from typing import Any
 
 import openai  # noqa: F401  # smolagents would import it during the first trial
-from smolagents import MultiStepAgent, OpenAIModel, Tool, ToolCallingAgent
+from smolagents import CodeAgent, MultiStepAgent, OpenAIModel, RunResult, ToolCallingAgent
 
-from arena_worker.errors import Unsupported
-from arena_worker.job import Job, ToolSpec
-from arena_worker.tools import tool_function
+from arena_worker.frameworks.smolagents.tools import as_tool
+from arena_worker.job import Answer, Job, ReportedUsage, Role
+
+AgentClass = type[ToolCallingAgent] | type[CodeAgent]
 
 
-def build(job: Job, agent_class: type[MultiStepAgent] = ToolCallingAgent) -> MultiStepAgent:
+def build(job: Job, agent_class: AgentClass = ToolCallingAgent) -> MultiStepAgent:
+    return team(job, agent_class, job.roles[0]) if job.roles else one_agent(job, agent_class)
+
+
+def run(agent: MultiStepAgent, job: Job) -> Answer:
+    result: RunResult = agent.run(job.input, return_full_result=True)
+    usage = result.token_usage
+    return Answer(result.output, ReportedUsage(usage.input_tokens, usage.output_tokens) if usage else None)
+
+
+def one_agent(job: Job, agent_class: AgentClass, **settings: Any) -> MultiStepAgent:
     model = OpenAIModel(
         job.model,
         api_base=job.base_url,
@@ -16,41 +27,23 @@ def build(job: Job, agent_class: type[MultiStepAgent] = ToolCallingAgent) -> Mul
         temperature=job.temperature,
         client_kwargs={"timeout": job.timeout},
     )
+    if job.max_calls:
+        # After its last step it makes one more call, to force an answer.
+        settings["max_steps"] = job.max_calls - 1
     return agent_class(
         tools=[as_tool(job, spec) for spec in job.tools],
         model=model,
         instructions=job.instructions,
-        max_steps=job.max_calls - 1,  # after its last step it makes one more call, to force an answer
+        stream_outputs=job.stream,
+        **settings,
     )
 
 
-def run(agent: MultiStepAgent, job: Job) -> object:
-    return agent.run(job.input)
-
-
-def as_tool(job: Job, spec: ToolSpec) -> Tool:
-    """A subclass of Tool, since the @tool decorator reads a function's source."""
-    if not spec.name.isidentifier():
-        raise Unsupported(f"smolagents takes only Python names for tools, and {spec.name!r} is not one")
-    function = tool_function(job, spec)
-    required = spec.parameters.get("required", [])
-
-    class DeclaredTool(Tool):  # type: ignore[no-untyped-call]
-        name = spec.name
-        description = spec.description
-        inputs = {
-            name: as_input(schema, name in required)
-            for name, schema in spec.parameters.get("properties", {}).items()
-        }
-        output_type = "string"
-        skip_forward_signature_validation = True
-
-        def forward(self, *args: Any, **kwargs: Any) -> str:
-            return function(*args, **kwargs)
-
-    return DeclaredTool()  # type: ignore[no-untyped-call]
-
-
-def as_input(schema: dict[str, Any], required: bool) -> dict[str, Any]:
-    declared = schema | {"type": schema.get("type", "any"), "description": schema.get("description", "")}
-    return declared if required else declared | {"nullable": True}
+def team(job: Job, agent_class: AgentClass, role: Role) -> MultiStepAgent:
+    return one_agent(
+        job.as_role(role),
+        agent_class,
+        name=role.name,
+        description=role.description,
+        managed_agents=[team(job, agent_class, job.role(name)) for name in role.delegates],
+    )

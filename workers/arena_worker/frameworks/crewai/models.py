@@ -1,0 +1,23 @@
+"""CrewAI's own client for each protocol."""
+
+from typing import Any
+
+from crewai import LLM
+
+from arena_worker.job import Job
+
+
+def model(job: Job) -> LLM:
+    providers: dict[str, dict[str, Any]] = {
+        "chat": {"provider": "openai", "base_url": job.base_url},
+        "responses": {"provider": "openai", "base_url": job.base_url, "api": "responses"},
+        "messages": {"provider": "anthropic", "base_url": job.trial_url},
+    }
+    return LLM(
+        model=job.model,
+        api_key=job.api_key,
+        temperature=job.temperature,
+        timeout=job.timeout,
+        stream=job.stream,
+        **providers[job.protocol],
+    )

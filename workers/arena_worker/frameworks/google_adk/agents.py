@@ -1,0 +1,43 @@
+"""One agent, or a team of them."""
+
+from typing import Any
+
+from google.adk.agents import LlmAgent
+from google.adk.tools import AgentTool, BaseTool, FunctionTool, ToolContext
+from google.genai import types
+
+from arena_worker.frameworks.google_adk.models import model
+from arena_worker.job import Job, Role
+from arena_worker.typed_tools import record_model, typed_functions
+
+RECORD_KEY = "record"
+
+
+def agent(job: Job, name: str = "assistant", **settings: Any) -> LlmAgent:
+    def guard(tool: BaseTool, args: dict[str, Any], tool_context: ToolContext) -> dict[str, str] | None:
+        reason = job.denial(tool.name, args)
+        return {"error": reason} if reason else None  # a value takes the place of the tool's run
+
+    if job.output_schema:
+        settings |= {"output_schema": record_model(job.output_schema), "output_key": RECORD_KEY}
+    return LlmAgent(
+        name=name,
+        model=model(job),
+        instruction=lambda _: job.instructions,  # in a plain string, {word} is a lookup in the session
+        tools=[
+            FunctionTool(function, require_confirmation=spec.needs_approval)
+            for spec, function in zip(job.tools, typed_functions(job), strict=True)
+        ],
+        before_tool_callback=guard if job.is_guarded else None,
+        generate_content_config=types.GenerateContentConfig(temperature=job.temperature),
+        **settings,
+    )
+
+
+def team(job: Job, role: Role) -> LlmAgent:
+    delegates = [team(job, job.role(name)) for name in role.delegates]
+    if job.variant == "handoff":
+        return agent(job.as_role(role), role.name, description=role.description, sub_agents=delegates)
+    leader = agent(job.as_role(role), role.name, description=role.description)
+    leader.tools.extend(AgentTool(delegate) for delegate in delegates)
+    return leader

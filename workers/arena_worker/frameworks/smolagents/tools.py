@@ -1,0 +1,37 @@
+"""Tools in the form that smolagents takes."""
+
+from typing import Any
+
+from smolagents import Tool
+
+from arena_worker.errors import Unsupported
+from arena_worker.job import Job, ToolSpec
+from arena_worker.tools import tool_function
+
+
+def as_tool(job: Job, spec: ToolSpec) -> Tool:
+    """A subclass of Tool, since the @tool decorator reads a function's source."""
+    if not spec.name.isidentifier():
+        raise Unsupported(f"smolagents takes only Python names for tools, and {spec.name!r} is not one")
+    function = tool_function(job, spec)
+    required = spec.parameters.get("required", [])
+
+    class DeclaredTool(Tool):  # type: ignore[no-untyped-call]
+        name = spec.name
+        description = spec.description
+        inputs = {
+            name: as_input(schema, name in required)
+            for name, schema in spec.parameters.get("properties", {}).items()
+        }
+        output_type = "string"
+        skip_forward_signature_validation = True
+
+        def forward(self, *args: Any, **kwargs: Any) -> str:
+            return function(*args, **kwargs)
+
+    return DeclaredTool()  # type: ignore[no-untyped-call]
+
+
+def as_input(schema: dict[str, Any], required: bool) -> dict[str, Any]:
+    declared = schema | {"type": schema.get("type", "any"), "description": schema.get("description", "")}
+    return declared if required else declared | {"nullable": True}
