@@ -1,5 +1,6 @@
 """What a request and a reply mean, whichever protocol carried them."""
 
+from itertools import groupby
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -20,6 +21,7 @@ class Message(Struct):
     text: str = ""
     calls: list[Call] = []
     call_id: str | None = None
+    reference: str | None = None  # the message stands for this item of an earlier reply
 
 
 class Tool(Struct):
@@ -27,11 +29,14 @@ class Tool(Struct):
     description: str = ""
     parameters: dict[str, Any] = {}
     strict: bool = False
+    deferred: bool = False  # the model is not shown it until a search finds it
 
 
 class Prompt(Struct, kw_only=True):
+    protocol: str = "chat"
     model: str
     messages: list[Message]
+    preamble: int = 0  # how many of the first messages came from a field beside the conversation
     tools: list[Tool] = []
     tool_choice: str | None = None  # auto, none, required, or a tool's name
     response_format: dict[str, Any] | None = None  # name, schema and strict
@@ -39,10 +44,12 @@ class Prompt(Struct, kw_only=True):
     stop: list[str] = []
     sampling: dict[str, Any] = {}  # every sampling setting but the temperature, by its name on the wire
     stream: bool = False
+    store: bool = False  # the provider keeps the conversation, for a later request to continue
     previous_reply: str | None = None  # the id of a reply whose conversation this request continues
     # How much of the body each took; the rest of it is settings.
     messages_bytes: int = 0
     tools_bytes: int = 0
+    wire: Any = None  # the request in its protocol's own types, for that protocol alone to read
 
     def text_of(self, role: Role) -> str:
         return "\n".join(message.text for message in self.messages if message.role == role)
@@ -60,6 +67,16 @@ class Usage(Struct, frozen=True):
     estimated: bool = True  # false where the counts are a provider's own
     cache_read: int = 0  # both are parts of `prompt`
     cache_write: int = 0
+
+
+class Turn(Struct, frozen=True):
+    """All that a protocol needs to write a reply."""
+
+    id: str
+    prompt: Prompt
+    reply: Reply
+    usage: Usage
+    stop_sequence: str | None = None  # the one that ended the text
 
 
 class Reading(Struct, kw_only=True):
@@ -84,3 +101,17 @@ class Refusal(Exception):
         self.status = status
         self.param = param
         self.code = code
+
+
+def join_assistant_turns(messages: list[Message]) -> list[Message]:
+    """Makes one message of a turn's text and calls, for the protocols that list them apart."""
+    joined: list[Message] = []
+    for is_turn, run in groupby(
+        messages, lambda message: message.role == "assistant" and not message.reference
+    ):
+        parts = list(run)
+        if is_turn and len(parts) > 1:
+            text = "\n".join(part.text for part in parts if part.text)
+            parts = [Message("assistant", text, [call for part in parts for call in part.calls])]
+        joined += parts
+    return joined

@@ -1,25 +1,86 @@
-"""The conversations that a provider keeps for requests that name a previous reply."""
+"""The conversations that a provider keeps for requests that name a previous reply, or an item of one."""
 
+from collections import OrderedDict
+
+from msgspec import Struct
 from msgspec.structs import replace
 
-from arena_gateway.conversation import Message, Prompt, Refusal, Reply
+from arena_gateway.conversation import Message, Prompt, Refusal, Reply, join_assistant_turns
+
+LARGEST_HISTORY = 64 * 2**20  # characters
+_MESSAGE_OVERHEAD = 256
+
+
+class _Kept(Struct):
+    messages: list[Message]
+    items: dict[str, Message]
+    size: int
 
 
 class History:
-    def __init__(self) -> None:
-        self._conversations: dict[str, list[Message]] = {}
+    """Past its size it forgets the conversations used longest ago, as a provider lets old ones expire."""
+
+    def __init__(self, largest: int = LARGEST_HISTORY) -> None:
+        self._kept: OrderedDict[str, _Kept] = OrderedDict()
+        self._items: dict[str, Message] = {}
+        self._room = largest
 
     def expand(self, prompt: Prompt) -> Prompt:
         """The prompt as the model sees it, and as it is billed."""
-        if prompt.previous_reply is None:
+        if prompt.previous_reply is None and not any(message.reference for message in prompt.messages):
             return prompt
-        if prompt.previous_reply not in self._conversations:
-            message = f"Previous response with id '{prompt.previous_reply}' not found."
-            raise Refusal(message, param="previous_response_id", code="previous_response_not_found")
-        return replace(prompt, messages=self._conversations[prompt.previous_reply] + prompt.messages)
+        preamble, own = prompt.messages[: prompt.preamble], prompt.messages[prompt.preamble :]
+        earlier = self._conversation(prompt.previous_reply) if prompt.previous_reply else []
+        resolved = join_assistant_turns(
+            [self._item(each.reference) if each.reference else each for each in own]
+        )
+        return replace(prompt, messages=[*preamble, *earlier, *resolved])
 
     def remember(self, reply_id: str, expanded: Prompt, reply: Reply) -> None:
-        self._conversations[reply_id] = [
-            *expanded.messages,
-            Message("assistant", reply.text or "", reply.calls),
-        ]
+        if not expanded.store:
+            return
+        text = reply.text or ""
+        # A request's instructions do not carry over to the next.
+        messages = [*expanded.messages[expanded.preamble :], Message("assistant", text, reply.calls)]
+        items = {
+            item_id(reply_id, index): Message("assistant", calls=[call])
+            for index, call in enumerate(reply.calls)
+        }
+        items[item_id(reply_id)] = Message("assistant", text)
+        kept = self._kept[reply_id] = _Kept(messages, items, sum(map(_size, messages)))
+        self._items |= items
+        self._room -= kept.size
+        while self._room < 0 and len(self._kept) > 1:
+            self._forget_oldest()
+
+    def _conversation(self, reply_id: str) -> list[Message]:
+        if reply_id not in self._kept:
+            message = f"Previous response with id '{reply_id}' not found."
+            raise Refusal(message, param="previous_response_id", code="previous_response_not_found")
+        self._kept.move_to_end(reply_id)
+        return self._kept[reply_id].messages
+
+    def _item(self, reference: str) -> Message:
+        if reference not in self._items:
+            raise Refusal(f"Item with id '{reference}' not found.", status=404, param="input")
+        return self._items[reference]
+
+    def _forget_oldest(self) -> None:
+        _, oldest = self._kept.popitem(last=False)
+        self._room += oldest.size
+        for reference in oldest.items:
+            del self._items[reference]
+
+
+def item_id(reply_id: str, call: int | None = None) -> str:
+    """The id of a reply's text, or of its call with this index."""
+    stem = reply_id.rpartition("_")[2]
+    return f"msg_{stem}" if call is None else f"fc_{stem}{call:02x}"
+
+
+def _size(message: Message) -> int:
+    calls = sum(
+        _MESSAGE_OVERHEAD + len(call.name) + len(call.arguments) + len(call.id or "")
+        for call in message.calls
+    )
+    return _MESSAGE_OVERHEAD + len(message.text) + len(message.call_id or "") + calls

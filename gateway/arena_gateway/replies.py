@@ -1,14 +1,12 @@
 """Makes the exchanges that the mock answers with."""
 
-import base64
 import hashlib
-import secrets
 
 from msgspec.structs import replace
 
 from arena_gateway import tokens
 from arena_gateway.capture import Exchange, Kind
-from arena_gateway.conversation import Prompt, Refusal, Reply, Usage
+from arena_gateway.conversation import Prompt, Refusal, Reply, Turn, Usage
 from arena_gateway.history import History
 from arena_gateway.protocols import Protocol
 from arena_gateway.spec import ProviderFault
@@ -22,26 +20,33 @@ def accept(protocol: Protocol, body: bytes, history: History) -> Prompt:
 
 
 def answered(protocol: Protocol, body: bytes, prompt: Prompt, spoken: Reply, history: History) -> Exchange:
-    spoken = _cut_at_stop(spoken, prompt.stop)
-    usage = Usage(tokens.prompt_tokens(prompt), tokens.reply_tokens(spoken))
-    reply_id = secrets.token_hex(14)
-    history.remember(reply_id, prompt, spoken)
-    response = protocol.render(spoken, prompt, usage)
+    spoken, stop_sequence = _cut_at_stop(spoken, prompt.stop)
+    usage = Usage(tokens.prompt_tokens(prompt), tokens.reply_tokens(spoken, prompt))
+    turn = Turn(protocol.new_reply_id(), prompt, spoken, usage, stop_sequence)
+    chunks = [event.encode() for event in protocol.stream(turn)] if prompt.stream else []
+    history.remember(turn.id, prompt, spoken)
     return Exchange(
         protocol=protocol.NAME,
         kind="turn",
         request=body,
         status=200,
-        response=response,
-        reply_id=reply_id,
+        response=b"".join(chunks) if prompt.stream else protocol.render(turn),
+        chunk_sizes=[len(chunk) for chunk in chunks],
+        reply_id=turn.id,
         reply=spoken,
         usage=usage,
     )
 
 
 def refused(protocol: Protocol, body: bytes, refusal: Refusal, kind: Kind) -> Exchange:
-    response = protocol.render_error(refusal)
-    return Exchange(protocol=protocol.NAME, kind=kind, request=body, status=refusal.status, response=response)
+    return Exchange(
+        protocol=protocol.NAME,
+        kind=kind,
+        request=body,
+        status=refusal.status,
+        response=protocol.render_error(refusal),
+        response_headers=protocol.error_headers(refusal.status),
+    )
 
 
 def faulted(protocol: Protocol, body: bytes, fault: ProviderFault) -> Exchange:
@@ -55,20 +60,20 @@ def faulted(protocol: Protocol, body: bytes, fault: ProviderFault) -> Exchange:
 
 def with_call_ids(protocol: Protocol, reply: Reply, turn: int) -> Reply:
     calls = [
-        call if call.id is not None else replace(call, id=_call_id(turn, index))
+        call if call.id is not None else replace(call, id=_call_id(protocol, turn, index))
         for index, call in enumerate(reply.calls)
     ]
     return replace(reply, calls=calls)
 
 
-def _call_id(turn: int, index: int) -> str:
+def _call_id(protocol: Protocol, turn: int, index: int) -> str:
     """As long and as random-looking as a provider's, since some frameworks write ids into billed text."""
-    digest = hashlib.blake2s(f"{turn}.{index}".encode(), digest_size=18).digest()
-    return "call_" + base64.b64encode(digest, altchars=b"Aa").decode()
+    return protocol.call_id(hashlib.blake2s(f"{turn}.{index}".encode(), digest_size=18).digest())
 
 
-def _cut_at_stop(reply: Reply, stop: list[str]) -> Reply:
-    text = reply.text
+def _cut_at_stop(reply: Reply, stop: list[str]) -> tuple[Reply, str | None]:
+    text, ended_by = reply.text, None
     for sequence in filter(None, stop):
-        text = text and text.partition(sequence)[0]
-    return Reply(text, reply.calls)
+        if text and sequence in text:
+            text, ended_by = text.partition(sequence)[0], sequence
+    return Reply(text, reply.calls), ended_by

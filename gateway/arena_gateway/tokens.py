@@ -45,6 +45,10 @@ def _cached_count(text: str) -> int:
     return int(_tokenizer.count(text))
 
 
+def text_tokens(prompt: Prompt, text: str) -> int:
+    return count(text)
+
+
 def prompt_tokens(prompt: Prompt) -> int:
     reasons = _REASONING_MODEL.match(prompt.model) is not None
     total = _REPLY_PRIMING - reasons + tools_tokens(prompt) + format_tokens(prompt)
@@ -73,7 +77,7 @@ def format_tokens(prompt: Prompt) -> int:
     return section + (0 if prompt.tools else _own_system_message(prompt))
 
 
-def reply_tokens(reply: Reply) -> int:
+def reply_tokens(reply: Reply, prompt: Prompt | None = None) -> int:
     return count(reply.text or "") + (_calls_tokens(reply.calls) + _REPLY_PRIMING if reply.calls else 0)
 
 

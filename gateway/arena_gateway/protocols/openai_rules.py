@@ -1,13 +1,14 @@
 """What OpenAI's protocols share: the error envelope, and the rules on tool names and strict schemas."""
 
 import re
-from collections.abc import Iterator
 from http import HTTPStatus
-from typing import Any
 
 import msgspec
 
-from arena_gateway.conversation import Refusal
+from arena_gateway.conversation import Refusal, Reply
+from arena_gateway.protocols import ids
+from arena_gateway.protocols.decoding import missing
+from arena_gateway.protocols.schemas import is_object, subschemas
 
 TOOL_NAME = re.compile(r"[a-zA-Z0-9_-]+")
 
@@ -30,6 +31,14 @@ def provider_error(status: int) -> Refusal:
     return Refusal("The request was rejected.", status=status)
 
 
+def error_headers(status: int) -> dict[str, str]:
+    return {}
+
+
+def can_carry(reply: Reply) -> bool:
+    return True
+
+
 def check_tool_name(name: str, param: str) -> None:
     if not TOOL_NAME.fullmatch(name):
         message = f"Invalid '{param}': it must match the pattern '^{TOOL_NAME.pattern}$'."
@@ -37,7 +46,7 @@ def check_tool_name(name: str, param: str) -> None:
 
 
 def check_strict_schema(schema: object, subject: str, param: str, code: str | None) -> None:
-    for node in _object_schemas(schema):
+    for node in filter(is_object, subschemas(schema)):
         properties, required = node.get("properties"), node.get("required")
         names = list(properties) if isinstance(properties, dict) else []
         optional = [name for name in names if not isinstance(required, list) or name not in required]
@@ -50,17 +59,12 @@ def check_strict_schema(schema: object, subject: str, param: str, code: str | No
         raise Refusal(f"Invalid schema for {subject}: {problem}.", param=param, code=code)
 
 
-def _object_schemas(root: object) -> Iterator[dict[str, Any]]:
-    pending = [root]
-    while pending:
-        node = pending.pop()
-        if not isinstance(node, dict):
-            continue
-        kind = node.get("type")
-        if kind == "object" or (isinstance(kind, list) and "object" in kind):
-            yield node
-        pending.append(node.get("items"))
-        for keyword in ("properties", "$defs", "definitions", "anyOf"):
-            children = node.get(keyword)
-            if isinstance(children, dict | list):
-                pending.extend(children.values() if isinstance(children, dict) else children)
+def call_id(digest: bytes) -> str:
+    return f"call_{ids.letters(digest, 24)}"
+
+
+def check_arguments(arguments: object, param: str) -> None:
+    if arguments is None:
+        raise missing(param)
+    if not isinstance(arguments, str):
+        raise Refusal(f"Invalid type for '{param}': expected a string.", param=param, code="invalid_type")

@@ -1,0 +1,41 @@
+"""Anthropic's errors."""
+
+import re
+
+import msgspec
+
+from arena_gateway.conversation import Refusal
+from arena_gateway.protocols import ids
+
+_TYPES = {
+    401: "authentication_error",
+    402: "billing_error",
+    403: "permission_error",
+    404: "not_found_error",
+    413: "request_too_large",
+    429: "rate_limit_error",
+    504: "timeout_error",
+    529: "overloaded_error",
+}
+_MESSAGES = {429: "This request would exceed your rate limit. Please try again later.", 529: "Overloaded"}
+_SHOULD_RETRY = {400: "false", 529: "true"}
+_INDEX = re.compile(r"\[(\d+)\]")
+
+
+def render_error(refusal: Refusal) -> bytes:
+    kind = _TYPES.get(refusal.status, "api_error" if refusal.status >= 500 else "invalid_request_error")
+    # The envelope has no field for the place, so the message starts with it.
+    place = _INDEX.sub(r".\1", refusal.param) + ": " if refusal.param else ""
+    error = {"type": kind, "message": place + refusal.message}
+    return msgspec.json.encode(
+        {"type": "error", "error": error, "request_id": f"req_01{ids.random_letters(22)}"}
+    )
+
+
+def provider_error(status: int) -> Refusal:
+    otherwise = "Internal server error" if status >= 500 else "The request was rejected."
+    return Refusal(_MESSAGES.get(status, otherwise), status=status)
+
+
+def error_headers(status: int) -> dict[str, str]:
+    return {"x-should-retry": _SHOULD_RETRY[status]} if status in _SHOULD_RETRY else {}

@@ -1,0 +1,163 @@
+"""Reads a Responses request, as leniently as any compatible provider does."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Raw, Struct
+
+from arena_gateway.conversation import Call, Message, Prompt, Role, Tool, join_assistant_turns
+from arena_gateway.protocols.decoding import decode, settings_of
+from arena_gateway.protocols.reading import json_text, result_text
+
+NAME = "responses"
+
+CALLS = ("function_call", "custom_tool_call")
+RESULTS = ("function_call_output", "custom_tool_call_output")
+_ROLES: dict[str, Role] = {
+    "system": "system",
+    "developer": "system",
+    "user": "user",
+    "assistant": "assistant",
+}
+
+
+class Part(Struct):
+    type: str | None = None
+    text: str | None = None
+    refusal: str | None = None
+
+
+class Item(Struct):
+    """Any of the protocol's several dozen kinds of item. Only messages, calls and results are read."""
+
+    type: str | None = None
+    id: str | None = None
+    role: Literal["system", "developer", "user", "assistant"] | None = None
+    content: str | list[Part] | None = None
+    call_id: str | None = None
+    name: str | None = None
+    arguments: Any = None
+    input: Any = None
+    output: Any = None
+    encrypted_content: str | None = None
+
+    @property
+    def kind(self) -> str:
+        return self.type or ("item_reference" if self.id and not self.role else "message")
+
+
+class Definition(Struct):
+    type: str
+    name: str | None = None
+    description: str | None = None
+    parameters: dict[str, Any] | None = None
+    strict: bool | None = None
+    defer_loading: bool | None = None
+    tools: "list[Definition] | None" = None  # a namespace's
+
+
+class _Text(Struct, omit_defaults=True):
+    format: dict[str, Any] | None = None
+    verbosity: str | None = None
+
+
+class _Sampling(Struct, kw_only=True):
+    top_p: float | None = None
+    max_output_tokens: int | None = None
+    reasoning: dict[str, Any] | None = None
+
+
+class Request(_Sampling, kw_only=True):
+    model: str = ""  # a stored prompt may name it
+    input: Raw = Raw()
+    instructions: Raw = Raw()
+    tools: Raw = Raw()
+    tool_choice: str | dict[str, Any] | None = None
+    parallel_tool_calls: bool | None = None
+    text: _Text | None = None
+    temperature: float | None = None
+    stream: bool | None = None
+    store: bool | None = None
+    previous_response_id: str | None = None
+    conversation: str | dict[str, Any] | None = None
+    prompt: dict[str, Any] | None = None
+    metadata: dict[str, Any] | None = None
+
+
+class Wire(Struct):
+    request: Request
+    items: list[Item]
+    tools: list[Definition]
+
+
+_request = msgspec.json.Decoder(Request)
+_input: msgspec.json.Decoder[str | list[Item] | None] = msgspec.json.Decoder(str | list[Item] | None)
+_instructions: msgspec.json.Decoder[str | None] = msgspec.json.Decoder(str | None)
+_tools: msgspec.json.Decoder[list[Definition] | None] = msgspec.json.Decoder(list[Definition] | None)
+
+
+def parse(body: bytes) -> Prompt:
+    request = decode(_request, body)
+    given = decode(_input, request.input or b"null", "input")
+    items = [Item(role="user", content=given)] if isinstance(given, str) else given or []
+    tools = decode(_tools, request.tools or b"null", "tools") or []
+    instructions = decode(_instructions, request.instructions or b"null", "instructions")
+    preamble = [Message("system", instructions)] if instructions else []
+    text = request.text or _Text()
+    return Prompt(
+        protocol=NAME,
+        model=request.model,
+        messages=join_assistant_turns([*preamble, *filter(None, map(_message, items))]),
+        preamble=len(preamble),
+        tools=list(_callable(tools)),
+        tool_choice=_tool_choice(request.tool_choice),
+        response_format=_response_format(text.format or {}),
+        temperature=request.temperature,
+        sampling=settings_of(request, _Sampling) | ({"verbosity": text.verbosity} if text.verbosity else {}),
+        stream=bool(request.stream),
+        store=request.store is not False,
+        previous_reply=request.previous_response_id or None,
+        messages_bytes=len(request.input) + len(request.instructions),
+        tools_bytes=len(request.tools),
+        wire=Wire(request, items, tools),
+    )
+
+
+def _message(item: Item) -> Message | None:
+    kind = item.kind
+    if kind == "message":
+        content = item.content or ""
+        if isinstance(content, list):
+            content = "\n".join(text for part in content if (text := part.text or part.refusal))
+        return Message(_ROLES[item.role or "user"], content)
+    if kind in CALLS:
+        arguments = json_text(item.arguments if kind == "function_call" else item.input)
+        return Message("assistant", calls=[Call(item.name or "", arguments, item.call_id)])
+    if kind in RESULTS:
+        return Message("tool", result_text(item.output), call_id=item.call_id)
+    return Message("assistant", reference=item.id) if kind == "item_reference" else None
+
+
+def _callable(tools: list[Definition]) -> Iterator[Tool]:
+    """The tools that the client runs. The provider runs the others, such as web search."""
+    for tool in (member for group in tools for member in group.tools or [group]):
+        if tool.name and tool.type in ("function", "custom"):
+            description, parameters = tool.description or "", tool.parameters or {}
+            yield Tool(tool.name, description, parameters, bool(tool.strict), bool(tool.defer_loading))
+
+
+def _tool_choice(choice: str | dict[str, Any] | None) -> str | None:
+    match choice:
+        case {"name": str(name)} | {"type": "allowed_tools", "mode": str(name)}:
+            return name
+        case dict():
+            return "required"
+        case _:
+            return choice
+
+
+def _response_format(text_format: dict[str, Any]) -> dict[str, Any] | None:
+    if text_format.get("type") != "json_schema":
+        return None
+    return {key: value for key, value in text_format.items() if key != "type"}

@@ -1,0 +1,102 @@
+"""The Responses requests that OpenAI rejects."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from arena_gateway.conversation import Message, Prompt, Refusal
+from arena_gateway.protocols import openai_rules
+from arena_gateway.protocols.decoding import check_limits, missing
+from arena_gateway.protocols.responses.request import CALLS, RESULTS, Definition, Item, Wire
+
+_CHAT_PARTS = ("text", "image_url", "file")
+
+
+class _Limits(Struct):
+    temperature: Annotated[float, Meta(ge=0, le=2)] | None
+    top_p: Annotated[float, Meta(ge=0, le=1)] | None
+    max_output_tokens: Annotated[int, Meta(ge=16)] | None
+    tool_choice: Literal["auto", "none", "required"] | dict[str, Any] | None
+
+
+def validate(prompt: Prompt) -> None:
+    wire: Wire = prompt.wire
+    request = wire.request
+    check_limits(request, _Limits)
+    if not (request.model or request.prompt):
+        raise missing("model")
+    if not (wire.items or prompt.messages or request.prompt or request.conversation):
+        raise missing("input")
+    for index, tool in enumerate(wire.tools):
+        _check_tool(tool, f"tools[{index}]")
+    if prompt.response_format and prompt.response_format.get("strict"):
+        schema = prompt.response_format.get("schema")
+        openai_rules.check_strict_schema(
+            schema, "response_format", "text.format.schema", "invalid_json_schema"
+        )
+    for index, item in enumerate(wire.items):
+        _check_item(item, f"input[{index}]")
+    _check_reasoning_is_paired(wire.items)
+    # The gateway keeps no conversation objects, so it cannot tell which calls one holds.
+    if not request.conversation:
+        _check_calls_have_results(prompt.messages)
+
+
+def _check_tool(tool: Definition, place: str) -> None:
+    if tool.type not in ("function", "custom"):
+        return
+    if tool.name is None:
+        raise missing(f"{place}.name")
+    openai_rules.check_tool_name(tool.name, f"{place}.name")
+    if tool.strict:
+        subject, code = f"function '{tool.name}'", "invalid_function_parameters"
+        openai_rules.check_strict_schema(tool.parameters, subject, f"{place}.parameters", code)
+
+
+def _check_item(item: Item, place: str) -> None:
+    kind = item.kind
+    if kind == "message":
+        _require(item, place, "role", "content")
+        for number, part in enumerate(item.content if isinstance(item.content, list) else ()):
+            if part.type in _CHAT_PARTS:
+                param = f"{place}.content[{number}].type"
+                message = f"Invalid value: '{part.type}'. It is a type of the Chat Completions API."
+                raise Refusal(message, param=param, code="invalid_value")
+    elif kind in CALLS:
+        _require(item, place, "call_id", "name")
+        if kind == "function_call":
+            openai_rules.check_tool_name(item.name or "", f"{place}.name")
+            openai_rules.check_arguments(item.arguments, f"{place}.arguments")
+    elif kind in RESULTS:
+        _require(item, place, "output")
+        if not isinstance(item.output, str | list):
+            message = f"Invalid type for '{place}.output': expected a string or an array."
+            raise Refusal(message, param=f"{place}.output", code="invalid_type")
+
+
+def _require(item: Item, place: str, *fields: str) -> None:
+    for field in fields:
+        if getattr(item, field) is None:
+            raise missing(f"{place}.{field}")
+
+
+def _check_reasoning_is_paired(items: list[Item]) -> None:
+    for item, following in zip(items, [*items[1:], None], strict=False):
+        if item.type == "reasoning" and item.id and (following is None or following.role == "user"):
+            message = (
+                f"Item '{item.id}' of type 'reasoning' was provided without its required following item."
+            )
+            raise Refusal(message, param="input")
+
+
+def _check_calls_have_results(messages: list[Message]) -> None:
+    calls = dict.fromkeys(call.id for message in messages for call in message.calls)
+    results = dict.fromkeys(message.call_id for message in messages if message.role == "tool")
+    for call_id in results:
+        if call_id is not None and call_id not in calls:
+            raise Refusal(
+                f"No tool call found for function call output with call_id {call_id}.", param="input"
+            )
+    for call_id in calls:
+        if call_id not in results:
+            raise Refusal(f"No tool output found for function call {call_id}.", param="input")

@@ -1,0 +1,23 @@
+"""Walks a JSON Schema that may be malformed."""
+
+from collections.abc import Iterator
+from typing import Any
+
+
+def subschemas(root: object) -> Iterator[dict[str, Any]]:
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if not isinstance(node, dict):
+            continue
+        yield node
+        pending.append(node.get("items"))
+        for keyword in ("properties", "$defs", "definitions", "anyOf"):
+            children = node.get(keyword)
+            if isinstance(children, dict | list):
+                pending.extend(children.values() if isinstance(children, dict) else children)
+
+
+def is_object(schema: dict[str, Any]) -> bool:
+    kind = schema.get("type")
+    return kind == "object" or (isinstance(kind, list) and "object" in kind)
