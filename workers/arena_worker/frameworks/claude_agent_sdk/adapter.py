@@ -1,0 +1,84 @@
+"""The Claude Agent SDK. Each query starts the Claude Code program that the package bundles."""
+
+import json
+from collections.abc import AsyncIterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import claude_agent_sdk
+from claude_agent_sdk import ClaudeAgentOptions, ResultMessage, create_sdk_mcp_server, query
+
+from arena_worker.errors import AgentError
+from arena_worker.frameworks.claude_agent_sdk.hooks import hooks
+from arena_worker.frameworks.claude_agent_sdk.mcp_tools import PREFIX, SERVER, mcp_tool
+from arena_worker.frameworks.claude_agent_sdk.teams import with_subagents
+from arena_worker.job import Answer, Job, Pause, PendingCall, ReportedUsage
+
+# Left to itself, the SDK falls back on any `claude` that it finds on the machine.
+BUNDLED_CLI = Path(claude_agent_sdk.__file__).parent / "_bundled" / "claude"
+_PROMPT_PARTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+
+def build(job: Job) -> ClaudeAgentOptions:
+    options = ClaudeAgentOptions(
+        cli_path=BUNDLED_CLI,
+        model=job.model,
+        system_prompt=job.instructions,
+        tools=[],
+        mcp_servers={
+            SERVER: create_sdk_mcp_server(SERVER, tools=[mcp_tool(job, spec) for spec in job.tools])
+        },
+        allowed_tools=[PREFIX + spec.name for spec in job.tools],
+        max_turns=job.max_calls,
+        hooks=hooks(job),
+        output_format={"type": "json_schema", "schema": job.output_schema} if job.output_schema else None,
+        setting_sources=[],
+        strict_mcp_config=True,
+        # As shipped, "/name" in a prompt runs a command, and "@path" reads a file of this machine.
+        verbatim_prompts=job.input.lstrip().startswith("/") or "@" in job.input,
+        # The folder's name is in the prompt and names the session's store, so it must not vary.
+        cwd="/",
+        env={
+            "ANTHROPIC_BASE_URL": job.trial_url,
+            "ANTHROPIC_API_KEY": job.api_key,
+            "API_TIMEOUT_MS": str(round(job.timeout * 1000)),
+            "CLAUDE_CONFIG_DIR": job.folder or str(Path.home() / "claude"),
+        },
+    )
+    return with_subagents(options, job) if job.variant == "subagent" else options
+
+
+async def run(options: ClaudeAgentOptions, job: Job) -> Answer | Pause:
+    return await ending(query(prompt=job.input, options=options), job)
+
+
+async def resume(options: ClaudeAgentOptions, job: Job) -> Answer | Pause:
+    assert job.resume
+    return await ending(query(prompt=no_prompt(), options=replace(options, resume=job.resume.state)), job)
+
+
+async def no_prompt() -> AsyncIterator[dict[str, Any]]:
+    """Any text, even an empty one, would be a further turn."""
+    prompts: list[dict[str, Any]] = []
+    for prompt in prompts:
+        yield prompt
+
+
+async def ending(messages: AsyncIterator[object], job: Job) -> Answer | Pause:
+    results = [message async for message in messages if isinstance(message, ResultMessage)]
+    if not results:
+        raise AgentError("the query ended without a result")
+    result = results[-1]
+    if result.is_error:  # the text of such a result is the provider's error, not an answer
+        raise AgentError(f"{result.subtype}: {result.result or result.errors}")
+    usage = result.usage and ReportedUsage(
+        sum(result.usage.get(part, 0) for part in _PROMPT_PARTS), result.usage["output_tokens"]
+    )
+    if call := result.deferred_tool_use:
+        return Pause([PendingCall(call.id, call.name.removeprefix(PREFIX))], result.session_id, usage or None)
+    if job.output_schema:
+        return Answer(
+            None if result.structured_output is None else json.dumps(result.structured_output), usage or None
+        )
+    return Answer(result.result, usage or None)
