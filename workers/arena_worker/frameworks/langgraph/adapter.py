@@ -1,32 +1,60 @@
+from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 from langchain.agents import create_agent
-from langchain.agents.middleware import ModelCallLimitMiddleware
-from langchain.tools import tool
-from langchain_openai import ChatOpenAI
-from pydantic import SecretStr
+from langchain.agents.middleware import AgentMiddleware, HumanInTheLoopMiddleware, ModelCallLimitMiddleware
+from langchain.tools import BaseTool, tool
+from langchain_core.callbacks import UsageMetadataCallbackHandler
 
-from arena_worker.job import Job
-from arena_worker.typed_tools import typed_functions
+from arena_worker.frameworks.langgraph import pausing
+from arena_worker.frameworks.langgraph.guard import guard
+from arena_worker.frameworks.langgraph.models import chat_model
+from arena_worker.frameworks.langgraph.teams import TEAMS
+from arena_worker.job import Answer, Job, Pause, ReportedUsage
+from arena_worker.typed_tools import record_model, typed_functions
 
 
 def build(job: Job) -> Any:
-    model = ChatOpenAI(
-        model=job.model,
-        base_url=job.base_url,
-        api_key=SecretStr(job.api_key),
-        temperature=job.temperature,
-        timeout=job.timeout,
-        use_responses_api=False,
-    )
+    return TEAMS[job.variant](job, make_agent) if job.roles else make_agent(job)
+
+
+def make_agent(job: Job, delegates: Sequence[BaseTool] = ()) -> Any:
+    middleware: list[AgentMiddleware[Any, Any]] = []
+    if job.max_calls:
+        middleware.append(ModelCallLimitMiddleware(run_limit=job.max_calls, exit_behavior="error"))
+    if job.may_pause:
+        middleware.append(HumanInTheLoopMiddleware({spec.name: spec.needs_approval for spec in job.tools}))
+    if job.is_guarded:
+        middleware.append(guard(job))
     return create_agent(
-        model,
-        tools=[tool(function) for function in typed_functions(job)],
+        chat_model(job),
+        tools=[*(tool(function) for function in typed_functions(job)), *delegates],
         system_prompt=job.instructions,
-        middleware=[ModelCallLimitMiddleware(run_limit=job.max_calls, exit_behavior="error")],
+        middleware=middleware,
+        response_format=record_model(job.output_schema) if job.output_schema else None,
     )
 
 
-def run(agent: Any, job: Job) -> str:
-    state = agent.invoke({"messages": [{"role": "user", "content": job.input}]})
-    return str(state["messages"][-1].text)
+def run(agent: Any, job: Job) -> Answer | Pause:
+    return _invoke(agent, job, {"messages": [{"role": "user", "content": job.input}]})
+
+
+def resume(agent: Any, job: Job) -> Answer | Pause:
+    assert job.resume
+    return _invoke(agent, job, pausing.decisions(job.resume))
+
+
+def _invoke(agent: Any, job: Job, start: object) -> Answer | Pause:
+    counter = UsageMetadataCallbackHandler()
+    with pausing.checkpointed(agent, job) if job.may_pause else nullcontext(agent) as graph:
+        state = graph.invoke(start, {"callbacks": [counter]})
+    usage = ReportedUsage(
+        sum(counts["input_tokens"] for counts in counter.usage_metadata.values()),
+        sum(counts["output_tokens"] for counts in counter.usage_metadata.values()),
+    )
+    if "__interrupt__" in state:
+        return pausing.pause(state["__interrupt__"], usage)
+    if record := state.get("structured_response"):
+        return Answer(record.model_dump_json(), usage)
+    return Answer(state["messages"][-1].text, usage)

@@ -1,28 +1,69 @@
+from collections.abc import Sequence
 from typing import Any
 
-from agent_framework import Agent, tool
-from agent_framework.openai import OpenAIChatCompletionClient
-from openai import AsyncOpenAI
+from agent_framework import (
+    Agent,
+    AgentResponse,
+    AgentSession,
+    ChatOptions,
+    FunctionTool,
+    Message,
+    Workflow,
+    tool,
+)
 
-from arena_worker.job import Job
-from arena_worker.typed_tools import typed_functions
+from arena_worker.frameworks.microsoft_af import pausing, teams
+from arena_worker.frameworks.microsoft_af.guard import Guard
+from arena_worker.frameworks.microsoft_af.models import chat_client
+from arena_worker.job import Answer, Job, Pause, ReportedUsage
+from arena_worker.typed_tools import record_model, typed_functions
 
 
-def build(job: Job) -> Agent[Any]:
-    client = OpenAIChatCompletionClient(
-        job.model,
-        async_client=AsyncOpenAI(base_url=job.base_url, api_key=job.api_key, timeout=job.timeout),
-        # After its last round it makes one more call, to force an answer.
-        function_invocation_configuration={"max_iterations": job.max_calls - 1},
-    )
+def build(job: Job) -> Agent[Any] | Workflow:
+    return teams.team(job, make_agent) if job.roles else make_agent(job)
+
+
+def make_agent(job: Job, delegates: Sequence[FunctionTool] = (), **settings: Any) -> Agent[Any]:
+    tools = [
+        tool(function, approval_mode="always_require" if spec.needs_approval else "never_require")
+        for spec, function in zip(job.tools, typed_functions(job), strict=True)
+    ]
+    options: ChatOptions[Any] = {"temperature": job.temperature}
+    if job.output_schema:
+        options["response_format"] = record_model(job.output_schema)
     return Agent(
-        client,
+        chat_client(job),
         instructions=job.instructions,
-        tools=[tool(function) for function in typed_functions(job)],
-        default_options={"temperature": job.temperature},
+        tools=[*tools, *delegates],
+        default_options=options,
+        middleware=[Guard(job)] if job.is_guarded else None,
+        **settings,
     )
 
 
-async def run(agent: Agent[Any], job: Job) -> str:
-    response = await agent.run(job.input)
-    return response.text
+async def run(agent: Agent[Any] | Workflow, job: Job) -> Answer | Pause:
+    if isinstance(agent, Workflow):
+        # A workflow's result has no total of usage.
+        return Answer((await teams.run_workflow(agent, job)).text)
+    return await _turn(agent, job, job.input, agent.create_session() if job.may_pause else None)
+
+
+async def resume(agent: Agent[Any], job: Job) -> Answer | Pause:
+    assert job.resume
+    return await _turn(agent, job, *pausing.restore(job.resume))
+
+
+async def _turn(
+    agent: Agent[Any], job: Job, message: str | Message, session: AgentSession | None
+) -> Answer | Pause:
+    response: AgentResponse[Any]
+    if job.stream:
+        response = await agent.run(message, session=session, stream=True).get_final_response()
+    else:
+        response = await agent.run(message, session=session)
+    counts = response.usage_details or {}
+    usage = ReportedUsage(counts.get("input_token_count") or 0, counts.get("output_token_count") or 0)
+    if session and response.user_input_requests:
+        return pausing.pause(response.user_input_requests, session, usage)
+    # Reading the value is what validates the record.
+    return Answer(response.value.model_dump_json() if response.value else response.text, usage)

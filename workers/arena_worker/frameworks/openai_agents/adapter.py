@@ -1,21 +1,72 @@
-from agents import Agent, ModelSettings, OpenAIChatCompletionsModel, Runner, function_tool
+from agents import (
+    Agent,
+    ModelSettings,
+    OpenAIChatCompletionsModel,
+    OpenAIResponsesModel,
+    Runner,
+    RunResult,
+    RunResultStreaming,
+    RunState,
+    function_tool,
+)
+from agents.run import DEFAULT_MAX_TURNS
 from openai import AsyncOpenAI
 
-from arena_worker.job import Job
-from arena_worker.typed_tools import typed_functions
+from arena_worker.frameworks.openai_agents.guard import guard
+from arena_worker.frameworks.openai_agents.teams import team
+from arena_worker.job import Answer, Job, Pause, PendingCall, ReportedUsage
+from arena_worker.typed_tools import record_model, typed_functions
 
 
 def build(job: Job) -> Agent[None]:
+    return team(job, make_agent) if job.roles else make_agent(job, "assistant")
+
+
+def make_agent(job: Job, name: str) -> Agent[None]:
     client = AsyncOpenAI(base_url=job.base_url, api_key=job.api_key, timeout=job.timeout)
+    model_class = OpenAIResponsesModel if job.protocol == "responses" else OpenAIChatCompletionsModel
+    guardrails = [guard(job)] if job.is_guarded else None
     return Agent(
-        name="assistant",
+        name=name,
         instructions=job.instructions,
-        model=OpenAIChatCompletionsModel(job.model, client),
-        model_settings=ModelSettings(temperature=job.temperature),
-        tools=[function_tool(function) for function in typed_functions(job)],
+        model=model_class(job.model, client),
+        # include_usage is on at OpenAI's own address, and off at the gateway's.
+        model_settings=ModelSettings(temperature=job.temperature, include_usage=True),
+        tools=[
+            function_tool(function, needs_approval=spec.needs_approval, tool_input_guardrails=guardrails)
+            for spec, function in zip(job.tools, typed_functions(job), strict=True)
+        ],
+        output_type=record_model(job.output_schema) if job.output_schema else None,
     )
 
 
-async def run(agent: Agent[None], job: Job) -> object:
-    result = await Runner.run(agent, job.input, max_turns=job.max_calls)
-    return result.final_output
+async def run(agent: Agent[None], job: Job) -> Answer | Pause:
+    return await _run_from(job.input, agent, job)
+
+
+async def resume(agent: Agent[None], job: Job) -> Answer | Pause:
+    assert job.resume
+    state = await RunState.from_json(agent, job.resume.state)
+    for call in state.get_interruptions():
+        if job.resume.approved[str(call.call_id)]:
+            state.approve(call)
+        else:
+            state.reject(call, rejection_message=job.resume.reason)
+    return await _run_from(state, agent, job)
+
+
+async def _run_from(start: str | RunState[None], agent: Agent[None], job: Job) -> Answer | Pause:
+    max_turns = job.max_calls or DEFAULT_MAX_TURNS
+    result: RunResult | RunResultStreaming
+    if job.stream:
+        result = Runner.run_streamed(agent, start, max_turns=max_turns)
+        async for _ in result.stream_events():
+            pass
+    else:
+        result = await Runner.run(agent, start, max_turns=max_turns)
+    counts = result.context_wrapper.usage
+    usage = ReportedUsage(counts.input_tokens, counts.output_tokens)
+    if result.interruptions:
+        pending = [PendingCall(str(call.call_id), str(call.name)) for call in result.interruptions]
+        return Pause(pending, result.to_state().to_json(), usage)
+    return Answer(result.final_output.model_dump_json() if job.output_schema else result.final_output, usage)

@@ -1,0 +1,23 @@
+"""Middleware that answers a denied call itself, so that the tool never runs."""
+
+from collections.abc import Callable
+from typing import Any
+
+from langchain.agents.middleware import AgentMiddleware, ToolCallRequest, wrap_tool_call
+from langchain.messages import ToolMessage
+from langgraph.types import Command
+
+from arena_worker.job import Job
+
+ToolOutcome = ToolMessage | Command[Any]
+
+
+def guard(job: Job) -> AgentMiddleware[Any, Any]:
+    @wrap_tool_call
+    def refuse(request: ToolCallRequest, handler: Callable[[ToolCallRequest], ToolOutcome]) -> ToolOutcome:
+        call = request.tool_call
+        if reason := job.denial(call["name"], call["args"]):
+            return ToolMessage(reason, tool_call_id=call["id"], status="error")
+        return handler(request)
+
+    return refuse

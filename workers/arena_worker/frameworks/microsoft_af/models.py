@@ -1,0 +1,31 @@
+"""The chat client for each protocol."""
+
+from typing import Any
+
+from agent_framework import FunctionInvocationConfiguration, SupportsChatGetResponse
+from agent_framework.openai import OpenAIChatClient, OpenAIChatCompletionClient
+from openai import AsyncOpenAI
+
+from arena_worker.job import Job
+
+
+def chat_client(job: Job) -> SupportsChatGetResponse[Any]:
+    # After its last round it makes one more call, to force an answer. It refuses a limit of no rounds.
+    limits: FunctionInvocationConfiguration = (
+        {"max_iterations": max(job.max_calls - 1, 1)} if job.max_calls else {}
+    )
+    if job.protocol == "messages":
+        from agent_framework.anthropic import AnthropicClient
+        from anthropic import AsyncAnthropic
+
+        return AnthropicClient(
+            model=job.model,
+            anthropic_client=AsyncAnthropic(base_url=job.trial_url, api_key=job.api_key, timeout=job.timeout),
+            function_invocation_configuration=limits,
+        )
+    client_class = OpenAIChatClient if job.protocol == "responses" else OpenAIChatCompletionClient
+    return client_class(
+        job.model,
+        async_client=AsyncOpenAI(base_url=job.base_url, api_key=job.api_key, timeout=job.timeout),
+        function_invocation_configuration=limits,
+    )
