@@ -51,6 +51,10 @@ class Prompt(Struct, kw_only=True):
     tools_bytes: int = 0
     wire: Any = None  # the request in its protocol's own types, for that protocol alone to read
 
+    @property
+    def shown_tools(self) -> list[Tool]:
+        return [tool for tool in self.tools if not tool.deferred]
+
     def text_of(self, role: Role) -> str:
         return "\n".join(message.text for message in self.messages if message.role == role)
 

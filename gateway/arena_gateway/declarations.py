@@ -41,7 +41,7 @@ def _type(schema: Any, definitions: dict[str, Any], depth: int) -> str:
         case {"anyOf": list(options)} | {"oneOf": list(options)} | {"allOf": list(options)}:
             return " | ".join(_type(option, definitions, depth + 1) for option in options)
         case {"type": list(names)}:
-            return " | ".join(_type({**schema, "type": name}, definitions, depth + 1) for name in names[:7])
+            return " | ".join(_type(option, definitions, depth + 1) for option in _by_type(schema, names))
         case {"type": "array"}:
             return _type(schema.get("items"), definitions, depth + 1) + "[]"
         case {"type": "integer"}:
@@ -53,6 +53,14 @@ def _type(schema: Any, definitions: dict[str, Any], depth: int) -> str:
         case {"type": str(name)}:
             return name
     return "any"
+
+
+def _by_type(schema: dict[str, Any], names: list[Any]) -> list[dict[str, Any]]:
+    """Gives each child schema to one type alone, so that nested unions do not multiply."""
+    return [
+        {**schema, "type": name} if name in ("array", "object") else {"type": name}
+        for name in dict.fromkeys(name for name in names if isinstance(name, str))
+    ]
 
 
 def _fields(properties: dict[str, Any], required: object, definitions: dict[str, Any], depth: int) -> str:

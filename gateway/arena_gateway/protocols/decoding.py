@@ -1,6 +1,7 @@
 """Decodes request JSON, turning a wrong shape into a refusal that names the field."""
 
 import re
+from itertools import accumulate
 from typing import Any, TypeVar
 
 import msgspec
@@ -9,6 +10,10 @@ from arena_gateway.conversation import Refusal
 
 T = TypeVar("T")
 
+DEEPEST_NESTING = 200
+
+_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")  # as signed bytes: one level in, or one out
+_UNMARKED = bytes(set(range(256)) - set(b'[{]}"'))
 _MISSING_FIELD = re.compile(r"missing required field `(.+)`")
 
 
@@ -19,6 +24,24 @@ def decode(decoder: msgspec.json.Decoder[T], data: bytes | msgspec.Raw, place: s
         raise _refusal(error, place) from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise Refusal(f"The body of the request is not valid JSON: {error}") from None
+
+
+def decode_request(decoder: msgspec.json.Decoder[T], body: bytes) -> T:
+    """Also holds the parts that the decoder skips to being text, and not too deep to walk."""
+    request = decode(decoder, body)
+    try:
+        body.decode()
+    except UnicodeDecodeError as error:
+        raise Refusal(f"The body of the request is not valid JSON: {error}") from None
+    if body.count(b"{") + body.count(b"[") > DEEPEST_NESTING and _depth(body) > DEEPEST_NESTING:
+        raise Refusal(f"The body of the request is nested more than {DEEPEST_NESTING} levels deep.")
+    return request
+
+
+def _depth(valid_json: bytes) -> int:
+    marks = valid_json.replace(b"\\\\", b"").replace(b'\\"', b"").translate(_STEPS, _UNMARKED)
+    outside_strings = b"".join(marks.split(b'"')[::2])
+    return max(accumulate(memoryview(outside_strings).cast("b")), default=0)
 
 
 def check_limits(request: msgspec.Struct, limits: type[msgspec.Struct]) -> None:

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from arena_gateway.conversation import Call, Message, Prompt, Role, Tool
-from arena_gateway.protocols.decoding import decode, settings_of
+from arena_gateway.protocols.decoding import decode, decode_request, settings_of
 from arena_gateway.protocols.reading import json_text
 
 NAME = "chat"
@@ -93,7 +93,6 @@ class Request(_Sampling, kw_only=True):
     messages: Raw
     tools: Raw = Raw()
     tool_choice: str | dict[str, Any] | None = None
-    parallel_tool_calls: bool | None = None
     response_format: _Format | None = None
     temperature: float | None = None
     stream: bool | None = None
@@ -112,7 +111,7 @@ _tools: msgspec.json.Decoder[list[ChatTool] | None] = msgspec.json.Decoder(list[
 
 
 def parse(body: bytes) -> Prompt:
-    request = decode(_request, body)
+    request = decode_request(_request, body)
     messages = decode(_messages, request.messages, "messages")
     tools = (decode(_tools, request.tools, "tools") if len(request.tools) else None) or []
     return Prompt(

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from arena_gateway.conversation import Call, Message, Prompt, Tool, join_assistant_turns
-from arena_gateway.protocols.decoding import decode, settings_of
+from arena_gateway.protocols.decoding import decode, decode_request, settings_of
 from arena_gateway.protocols.reading import json_text, result_text
 
 NAME = "messages"
@@ -93,7 +93,7 @@ _tools: msgspec.json.Decoder[list[Definition] | None] = msgspec.json.Decoder(lis
 
 
 def parse(body: bytes) -> Prompt:
-    request = decode(_request, body)
+    request = decode_request(_request, body)
     entries = decode(_entries, request.messages, "messages")
     system = _blocks(decode(_system, request.system or b"null", "system") or "")
     tools = decode(_tools, request.tools or b"null", "tools") or []

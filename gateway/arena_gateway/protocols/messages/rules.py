@@ -85,7 +85,6 @@ def _check_block(block: Block, place: str) -> None:
 
 def _check_calls_have_results(entries: list[Entry]) -> None:
     """Messages of one role in a row count as one, which is how the provider reads them."""
-    used: set[str | None] = set()
     awaited: dict[str | None, int] = {}  # the index of each open call's message
     spoken = ((index, entry) for index, entry in enumerate(entries) if entry.role != "system")
     for role, run in groupby(spoken, lambda pair: pair[1].role):
@@ -101,9 +100,8 @@ def _check_calls_have_results(entries: list[Entry]) -> None:
                 if block.type == "text":  # results come before any text
                     _check_none_awaited(awaited)
             elif block.type == "tool_use":
-                if block.id in used:
+                if block.id in awaited:  # a later turn may use an id again
                     raise Refusal("`tool_use` ids must be unique", param=place)
-                used.add(block.id)
                 awaited[block.id] = index
         if role == "user":
             _check_none_awaited(awaited)

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from arena_gateway.conversation import Call, Message, Prompt, Role, Tool, join_assistant_turns
-from arena_gateway.protocols.decoding import decode, settings_of
+from arena_gateway.protocols.decoding import decode, decode_request, settings_of
 from arena_gateway.protocols.reading import json_text, result_text
 
 NAME = "responses"
@@ -40,7 +40,6 @@ class Item(Struct):
     arguments: Any = None
     input: Any = None
     output: Any = None
-    encrypted_content: str | None = None
 
     @property
     def kind(self) -> str:
@@ -98,7 +97,7 @@ _tools: msgspec.json.Decoder[list[Definition] | None] = msgspec.json.Decoder(lis
 
 
 def parse(body: bytes) -> Prompt:
-    request = decode(_request, body)
+    request = decode_request(_request, body)
     given = decode(_input, request.input or b"null", "input")
     items = [Item(role="user", content=given)] if isinstance(given, str) else given or []
     tools = decode(_tools, request.tools or b"null", "tools") or []

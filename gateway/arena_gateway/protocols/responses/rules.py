@@ -1,5 +1,6 @@
 """The Responses requests that OpenAI rejects."""
 
+from itertools import zip_longest
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
@@ -81,8 +82,9 @@ def _require(item: Item, place: str, *fields: str) -> None:
 
 
 def _check_reasoning_is_paired(items: list[Item]) -> None:
-    for item, following in zip(items, [*items[1:], None], strict=False):
-        if item.type == "reasoning" and item.id and (following is None or following.role == "user"):
+    """The provider knows by its id which item followed. All that shows here is that no such item does."""
+    for item, following in zip_longest(items, items[1:]):
+        if item.type == "reasoning" and item.id and (not following or (following.role and not following.id)):
             message = (
                 f"Item '{item.id}' of type 'reasoning' was provided without its required following item."
             )

@@ -1,26 +1,16 @@
-"""Estimates the tokens that OpenAI bills, offline, with o200k_base.
+"""Estimates the tokens that OpenAI bills.
 
 A provider does not count the request's JSON. It counts a prompt made from it, in which tools are
 TypeScript-like declarations. The constants are the framing around those texts.
 """
 
 import re
-import sys
-from functools import lru_cache
 from typing import Any
 
 from arena_gateway.conversation import Call, Prompt, Reply, Tool
 from arena_gateway.declarations import declare_tools
 from arena_gateway.dialects import compact_json
-
-if sys.version_info < (3, 14):
-    from rs_bpe.bpe import openai
-
-    _tokenizer = openai.o200k_base()
-else:
-    from bpe_openai._bindings import tokenizer_for_encoding
-
-    _tokenizer = tokenizer_for_encoding("o200k_base")
+from arena_gateway.tokens.tokenizer import count
 
 _PER_MESSAGE = 4
 _REPLY_PRIMING = 3
@@ -28,24 +18,13 @@ _PER_CALL = 5
 # Several calls in one turn travel inside one call to a wrapper tool.
 _PER_BATCH = 6
 _PER_BATCHED_CALL = 6
-# Reasoning models frame turns differently, and are told how to use tools.
+# Reasoning models frame turns differently, and on Chat are told how to use tools.
 _REASONING_MODEL = re.compile(r"(.*/)?(o\d|gpt-([5-9]|\d\d+(?!-turbo)))")
 _REASONING_TOOL_GUIDE = 81
 _REASONING_PER_CALL = 6
-_LONGEST_CACHED_TEXT = 16_384
 
 
-def count(text: str) -> int:
-    # Each request repeats the texts of the one before it.
-    return _cached_count(text) if len(text) <= _LONGEST_CACHED_TEXT else int(_tokenizer.count(text))
-
-
-@lru_cache(maxsize=2048)
-def _cached_count(text: str) -> int:
-    return int(_tokenizer.count(text))
-
-
-def text_tokens(prompt: Prompt, text: str) -> int:
+def text_tokens(text: str) -> int:
     return count(text)
 
 
@@ -62,10 +41,11 @@ def prompt_tokens(prompt: Prompt) -> int:
 
 
 def tools_tokens(prompt: Prompt) -> int:
-    if not prompt.tools:
+    if not prompt.shown_tools:
         return 0
-    guide = _REASONING_TOOL_GUIDE + 1 if _REASONING_MODEL.match(prompt.model) else 0
-    return _declarations_tokens(prompt.tools) + guide + _own_system_message(prompt)
+    guided = prompt.protocol == "chat" and _REASONING_MODEL.match(prompt.model)
+    guide = _REASONING_TOOL_GUIDE + 1 if guided else 0
+    return _declarations_tokens(prompt.shown_tools) + guide + _own_system_message(prompt)
 
 
 def format_tokens(prompt: Prompt) -> int:
@@ -74,10 +54,10 @@ def format_tokens(prompt: Prompt) -> int:
         return 0
     schema = compact_json(_without_constraints(response_format["schema"]))
     section = count(f"# Response Formats\n\n## {response_format.get('name', '')}\n\n{schema}")
-    return section + (0 if prompt.tools else _own_system_message(prompt))
+    return section + (0 if prompt.shown_tools else _own_system_message(prompt))
 
 
-def reply_tokens(reply: Reply, prompt: Prompt | None = None) -> int:
+def reply_tokens(reply: Reply) -> int:
     return count(reply.text or "") + (_calls_tokens(reply.calls) + _REPLY_PRIMING if reply.calls else 0)
 
 
