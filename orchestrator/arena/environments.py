@@ -10,7 +10,6 @@ import subprocess
 import sys
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
-from importlib.metadata import distributions
 from pathlib import Path
 
 import platformdirs
@@ -19,6 +18,7 @@ from uv import find_uv_bin
 
 from arena.errors import HarnessError
 from arena.frameworks import Framework
+from arena_worker.footprint import installed_packages
 from arena_worker.supervisor import Launch
 
 LOCK_OPTIONS = ["--universal", "--python-version=3.11", "--generate-hashes", "--no-header", "--no-annotate"]
@@ -85,11 +85,9 @@ class Environment:
             await self._uv(
                 log, "pip", "sync", "--python", self.python, "--require-hashes", self.framework.lock_file
             )
-        site_packages = next(self.folder.glob("lib/python*/site-packages"))
-        versions = {found.name: found.version for found in distributions(path=[str(site_packages)])}
-        versions["python"] = site_packages.parent.name.removeprefix("python")
+        versions = installed_packages(self.folder)
         listing = self.folder / "building"
-        listing.write_text("".join(f"{name}=={versions[name]}\n" for name in sorted(versions)), "utf-8")
+        listing.write_text("".join(f"{name}=={versions[name]}\n" for name in versions), "utf-8")
         listing.rename(self.folder / "built")
 
     async def _uv(self, log: Path, *arguments: str | Path) -> None:

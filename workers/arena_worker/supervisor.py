@@ -5,12 +5,14 @@ import contextlib
 import os
 import signal
 import tempfile
+import time
 from asyncio.subprocess import PIPE, Process
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-from arena_worker import folders
+from arena_worker import folders, footprint
 from arena_worker.host import READY
 from arena_worker.job import DUMMY_KEY, Job, Result
 
@@ -75,12 +77,22 @@ class Supervisor:
             start_new_session=True,
         )
         self._worker = worker = _Worker(process, home)
-        with contextlib.suppress(TimeoutError):
+        try:
             async with asyncio.timeout(LONGEST_START):
                 if await worker.read_line() == READY:
                     return
+        except TimeoutError:
+            pass
+        except asyncio.CancelledError:  # or its greeting would be taken for the next job's result
+            await self.stop()
+            raise
         await self.stop()
         raise StartError(worker.output or f"the worker {worker.ending}")
+
+    def footprint(self) -> dict[str, Any]:
+        """Of a worker that has just started."""
+        assert self._worker
+        return footprint.measure(self._launch.python.parent.parent, self._worker.process.pid)
 
     async def run(self, job: Job) -> Result:
         if not job.may_pause:
@@ -99,6 +111,11 @@ class Supervisor:
 
     async def _run(self, job: Job) -> Result:
         await self.start()
+        started = time.perf_counter()
+        result = await self._ask(job)
+        return replace(result, seconds=time.perf_counter() - started)
+
+    async def _ask(self, job: Job) -> Result:
         worker = self._worker
         assert worker
         try:
@@ -110,6 +127,9 @@ class Supervisor:
         except (ValueError, TypeError, ConnectionError):  # no line, half a line, or too long a one
             await self.stop()
             return Result("crashed", error=f"the worker {worker.ending}", detail=worker.output)
+        except asyncio.CancelledError:  # or this job's result would be taken for the next one's
+            await self.stop()
+            raise
 
     async def stop(self) -> None:
         worker, self._worker = self._worker, None

@@ -12,10 +12,11 @@ from collections.abc import AsyncIterator, Callable, Iterator
 import aiohttp
 
 from arena.environments import Environment
+from arena.footprints import keep_footprint, kept_footprint
 from arena.frameworks import Framework
 from arena.gateway_client import GatewayClient
 from arena.interruptions import Interrupted
-from arena.records import FrameworkRecord
+from arena.records import Footprint, FrameworkRecord
 from arena_worker.supervisor import Supervisor
 
 # A framework takes seconds to import, which one more worker repays only over this many trials.
@@ -32,6 +33,7 @@ class LocalRuntime:
         self._fixed = fixed
         self._say = say
         self._installs = asyncio.Semaphore(_INSTALLS_AT_ONCE)
+        self._measured: dict[str, Supervisor] = {}  # each goes on as its framework's first worker
 
     def gateway(self) -> GatewayClient:
         return self._gateway
@@ -43,6 +45,14 @@ class LocalRuntime:
                 self._say(f"Installing {framework.name} {framework.version}".rstrip() + ", once")
                 await environment.build()
         record.packages = environment.packages()
+        record.footprint = kept_footprint(framework, "local")
+        if record.footprint is None:
+            supervisor = self._measured[framework.name] = Supervisor(environment.launch)
+            record.footprint = await measure_footprint(framework, supervisor)
+
+    async def close(self) -> None:
+        for supervisor in self._measured.values():
+            await supervisor.stop()
 
     async def recover(self, interruption: Interrupted) -> None:
         raise interruption  # nothing restarts the gateway's process
@@ -52,11 +62,20 @@ class LocalRuntime:
 
     @contextlib.asynccontextmanager
     async def worker(self, framework: Framework) -> AsyncIterator[Supervisor]:
-        supervisor = Supervisor(Environment(framework).launch)
+        supervisor = self._measured.pop(framework.name, None) or Supervisor(Environment(framework).launch)
         try:
             yield supervisor
         finally:
             await supervisor.stop()
+
+
+async def measure_footprint(framework: Framework, supervisor: Supervisor) -> Footprint:
+    await supervisor.start()  # the first start compiles bytecode, which is no cost of importing
+    await supervisor.stop()
+    await supervisor.start()
+    footprint = Footprint(**supervisor.footprint())
+    keep_footprint(framework, "local", footprint)
+    return footprint
 
 
 @contextlib.asynccontextmanager
@@ -68,7 +87,11 @@ async def local_runtime(
     with _gateway_process(secret) as url:
         async with aiohttp.ClientSession() as session:
             gateway = GatewayClient(session, url, secret)
-            yield LocalRuntime(gateway, workers or share_of_cores, workers is not None, say)
+            runtime = LocalRuntime(gateway, workers or share_of_cores, workers is not None, say)
+            try:
+                yield runtime
+            finally:
+                await runtime.close()
 
 
 @contextlib.contextmanager
