@@ -3,7 +3,9 @@
 import yaml
 
 from arena.built_in_arenas import built_in_names, built_in_path
+from arena.footprints import kept_footprint
 from arena.frameworks import load_frameworks
+from arena.report.footprint import COLUMNS, METHOD, footprint_cells
 from arena.report.table import Table
 
 
@@ -19,6 +21,16 @@ def frameworks_table() -> Table:
         for each in load_frameworks(["all"])
     ]
     return Table("Frameworks", ["name", "version", "dialect", "protocols", "what it is"], rows)
+
+
+def footprints_table() -> Table:
+    found = {
+        each.name: kept_footprint(each, "local") or kept_footprint(each, "docker")
+        for each in load_frameworks(["all"])
+    }
+    rows = [[name, *footprint_cells(footprint)] for name, footprint in found.items()]
+    hint = [] if all(found.values()) else ["A framework is measured on its first run, or by --measure."]
+    return Table("Footprints on this machine", ["name", *COLUMNS], rows, [METHOD, *hint])
 
 
 def arenas_table() -> Table:

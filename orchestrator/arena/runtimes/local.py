@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import os
 import secrets
 import socket
 import subprocess
@@ -12,25 +11,27 @@ from collections.abc import AsyncIterator, Callable, Iterator
 import aiohttp
 
 from arena.environments import Environment
+from arena.errors import HarnessError
 from arena.footprints import keep_footprint, kept_footprint
 from arena.frameworks import Framework
 from arena.gateway_client import GatewayClient
 from arena.interruptions import Interrupted
 from arena.records import Footprint, FrameworkRecord
-from arena_worker.supervisor import Supervisor
+from arena.runtimes.sizing import worker_count
+from arena_worker.supervisor import StartError, Supervisor
 
-# A framework takes seconds to import, which one more worker repays only over this many trials.
-_TRIALS_PER_WORKER = 40
 _INSTALLS_AT_ONCE = 4
 
 
 class LocalRuntime:
     gateway_count = 1
 
-    def __init__(self, gateway: GatewayClient, workers: int, fixed: bool, say: Callable[[str], None]) -> None:
+    def __init__(
+        self, gateway: GatewayClient, frameworks: int, workers: int | None, say: Callable[[str], None]
+    ) -> None:
         self._gateway = gateway
         self._workers = workers
-        self._fixed = fixed
+        self._frameworks = frameworks
         self._say = say
         self._installs = asyncio.Semaphore(_INSTALLS_AT_ONCE)
         self._measured: dict[str, Supervisor] = {}  # each goes on as its framework's first worker
@@ -39,16 +40,13 @@ class LocalRuntime:
         return self._gateway
 
     async def prepare(self, framework: Framework, record: FrameworkRecord) -> None:
-        environment = Environment(framework)
-        if not environment.is_built:
-            async with self._installs:
-                self._say(f"Installing {framework.name} {framework.version}".rstrip() + ", once")
-                await environment.build()
+        async with self._installs:
+            environment = await _installed(framework, self._say)
         record.packages = environment.packages()
         record.footprint = kept_footprint(framework, "local")
         if record.footprint is None:
             supervisor = self._measured[framework.name] = Supervisor(environment.launch)
-            record.footprint = await measure_footprint(framework, supervisor)
+            record.footprint = await _measure(framework, supervisor)
 
     async def close(self) -> None:
         for supervisor in self._measured.values():
@@ -58,7 +56,7 @@ class LocalRuntime:
         raise interruption  # nothing restarts the gateway's process
 
     def worker_count(self, framework: Framework, trials: int) -> int:
-        return min(self._workers, trials if self._fixed else max(1, trials // _TRIALS_PER_WORKER))
+        return worker_count(trials, self._frameworks, self._workers)
 
     @contextlib.asynccontextmanager
     async def worker(self, framework: Framework) -> AsyncIterator[Supervisor]:
@@ -69,7 +67,27 @@ class LocalRuntime:
             await supervisor.stop()
 
 
-async def measure_footprint(framework: Framework, supervisor: Supervisor) -> Footprint:
+async def measure_footprints(frameworks: list[Framework], say: Callable[[str], None]) -> None:
+    for framework in frameworks:
+        supervisor = Supervisor((await _installed(framework, say)).launch)
+        say(f"Measuring {framework.name}")
+        try:
+            await _measure(framework, supervisor)
+        except StartError as error:
+            raise HarnessError(f"Could not start {framework.name}: {error}") from None
+        finally:
+            await supervisor.stop()
+
+
+async def _installed(framework: Framework, say: Callable[[str], None]) -> Environment:
+    environment = Environment(framework)
+    if not environment.is_built:
+        say(f"Installing {framework.name} {framework.version}".rstrip() + ", once")
+        await environment.build()
+    return environment
+
+
+async def _measure(framework: Framework, supervisor: Supervisor) -> Footprint:
     await supervisor.start()  # the first start compiles bytecode, which is no cost of importing
     await supervisor.stop()
     await supervisor.start()
@@ -83,11 +101,10 @@ async def local_runtime(
     frameworks: list[Framework], workers: int | None, say: Callable[[str], None]
 ) -> AsyncIterator[LocalRuntime]:
     secret = secrets.token_urlsafe()
-    share_of_cores = max(1, (os.cpu_count() or 1) // len(frameworks))
     with _gateway_process(secret) as url:
         async with aiohttp.ClientSession() as session:
             gateway = GatewayClient(session, url, secret)
-            runtime = LocalRuntime(gateway, workers or share_of_cores, workers is not None, say)
+            runtime = LocalRuntime(gateway, len(frameworks), workers, say)
             try:
                 yield runtime
             finally:

@@ -1,0 +1,47 @@
+# One framework's worker: docker build -f images/worker.Dockerfile --build-arg FRAMEWORK=smolagents .
+ARG BASE_IMAGE=python:3.11-slim-bookworm
+
+FROM ${BASE_IMAGE} AS python
+# The official image ships without bytecode, and a read-only container cannot cache any.
+RUN python3 -c "import compileall, sysconfig; compileall.compile_dir(sysconfig.get_path('stdlib'), quiet=2)"
+
+# Only this stage and those made from it see the index and the certificate. None of them is shipped.
+FROM python AS installer
+ARG EXTRA_CA
+ARG PIP_INDEX_URL
+COPY images/installer.lock images/with-index.sh /build/
+RUN python3 -m venv /build/uv \
+    && sh /build/with-index.sh /build/uv/bin/pip install --quiet --require-hashes -r /build/installer.lock
+
+FROM python AS sources
+COPY workers/arena_worker /opt/wirearena/arena_worker
+ARG FRAMEWORK
+RUN cd /opt/wirearena && mv "arena_worker/frameworks/${FRAMEWORK:?}" framework && rm -r arena_worker/frameworks \
+    && mkdir /lock && find framework -maxdepth 1 -name requirements.lock -exec cp {} /lock \; \
+    && touch /lock/requirements.lock && chmod -R a+rX . \
+    && python3 -m compileall -q --invalidation-mode checked-hash arena_worker
+
+FROM installer AS framework
+ARG EXTRA_CA
+ARG PIP_INDEX_URL
+COPY --from=sources /lock/requirements.lock /build/
+RUN /build/uv/bin/uv venv --quiet --python python3 /opt/framework \
+    && sh /build/with-index.sh /build/uv/bin/uv pip sync --python /opt/framework \
+        --require-hashes --allow-empty-requirements /build/requirements.lock
+
+FROM installer AS supervisor
+ARG EXTRA_CA
+ARG PIP_INDEX_URL
+COPY requirements.lock /build/
+RUN /build/uv/bin/uv venv --quiet --python python3 /opt/supervisor \
+    && sh /build/with-index.sh /build/uv/bin/uv pip install --python /opt/supervisor \
+        --constraints /build/requirements.lock redis psutil
+
+FROM python
+COPY --from=framework /opt/framework /opt/framework
+COPY --from=supervisor /opt/supervisor /opt/supervisor
+COPY --from=sources /opt/wirearena /opt/wirearena
+ARG FRAMEWORK
+ENV WIREARENA_FRAMEWORK=${FRAMEWORK} PYTHONPATH=/opt/wirearena
+USER 65534:65534
+CMD ["/opt/supervisor/bin/python", "-m", "arena_worker.service"]

@@ -1,0 +1,42 @@
+"""What compose.yaml and a run's own containers have in common: labels, ports, secrets and confinement."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import arena_gateway
+from arena_worker.fingerprint import tree_digest
+
+RECIPES = Path(__file__).with_name("recipes")
+
+ROLE = "wirearena.role"  # redis, gateway or worker
+FRAMEWORK = "wirearena.framework"
+OWNER = "wirearena.owner"  # HOST:PID:NONCE of the run that started it, on all that is not Compose's
+PROJECT = "com.docker.compose.project"
+
+GATEWAY_PORT = 8000
+REDIS_PORT = 6379
+CONTROL_KEYS = Path("/keys/control")
+REBUILD = "Rebuild it with `docker compose up --build --detach`, or pass --runtime local."
+
+CONFINED: dict[str, Any] = {
+    "read_only": True,
+    "cap_drop": ["ALL"],
+    "security_opt": ["no-new-privileges:true"],
+    "init": True,
+    "pids_limit": 512,
+}
+# Some frameworks unpack native code into their HOME, which is under /tmp.
+SCRATCH = "exec,size=512m,mode=1777"
+WORKER_MEMORY = "2g"
+# Older engines pass an internal network's lookups on to the host's resolver.
+NO_RESOLVER = ["127.0.0.1"]
+# Without this the host has an address on the internal network, at which workers reach its servers.
+NO_HOST_ADDRESS = {"com.docker.network.bridge.inhibit_ipv4": "true"}
+# Its script writes the secrets as root, and then becomes nobody.
+REDIS_CAPABILITIES = ["SETUID", "SETGID", "KILL"]
+
+
+def gateway_fingerprint() -> str:
+    lock = (RECIPES / "requirements.lock").read_bytes()
+    return tree_digest(Path(arena_gateway.__file__).parent) + hashlib.sha256(lock).hexdigest()[:16]

@@ -1,0 +1,83 @@
+"""Lets a gateway's container reach an upstream that listens on the host's loopback."""
+
+import asyncio
+import contextlib
+import ipaddress
+import socket
+from urllib.parse import SplitResult, urlsplit
+
+from arena.errors import HarnessError, InputError
+from arena.runtimes.containers.daemon import in_thread
+from arena.runtimes.containers.stack import StackFromHost
+
+
+class LoopbackRelays:
+    """Each relay listens on the host's end of the gateways' network, and serves no one but them."""
+
+    def __init__(self, stack: StackFromHost | None) -> None:
+        self._stack = stack
+        self._addresses: dict[tuple[str, int], str] = {}
+        self._tasks: list[asyncio.Task[None]] = []
+
+    def route(self, upstream_url: str) -> str:
+        url = urlsplit(upstream_url)
+        if not url.hostname or not _is_loopback(url.hostname):
+            return upstream_url
+        if not self._stack or url.scheme != "http":
+            raise InputError(
+                f"The gateway runs in a container, where {url.hostname} is not this machine. Give --upstream "
+                "an address that containers can reach, or use plain HTTP and run `arena` on the host."
+            )
+        target = url.hostname, url.port or 80
+        if target not in self._addresses:
+            self._addresses[target] = self._open(self._stack, target)
+        return _at(url, self._addresses[target])
+
+    def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    def _open(self, stack: StackFromHost, target: tuple[str, int]) -> str:
+        host, _ = stack.outside_network()
+        try:
+            listener = socket.create_server((host, 0), backlog=1024)
+        except OSError:  # the engine is in a virtual machine, as with Docker Desktop, and has its own relay
+            return f"host.docker.internal:{target[1]}"
+        self._tasks.append(asyncio.create_task(_relay(listener, target, stack)))
+        return f"{host}:{listener.getsockname()[1]}"
+
+
+async def _relay(listener: socket.socket, target: tuple[str, int], stack: StackFromHost) -> None:
+    gateways: list[str] = []
+
+    async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with contextlib.closing(writer), contextlib.suppress(OSError, HarnessError, asyncio.CancelledError):
+            peer = writer.get_extra_info("peername")[0]
+            if peer not in gateways:
+                _, gateways[:] = await in_thread(stack.outside_network)
+            if peer in gateways:
+                upstream_reader, upstream_writer = await asyncio.open_connection(*target)
+                await asyncio.gather(_pump(reader, upstream_writer), _pump(upstream_reader, writer))
+
+    with contextlib.closing(await asyncio.start_server(serve, sock=listener, backlog=1024)):
+        await asyncio.Event().wait()
+
+
+async def _pump(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    with contextlib.closing(writer), contextlib.suppress(OSError):
+        while chunk := await reader.read(2**16):
+            writer.write(chunk)
+            await writer.drain()
+
+
+def _at(url: SplitResult, address: str) -> str:
+    credentials, separator, _ = url.netloc.rpartition("@")
+    return url._replace(netloc=credentials + separator + address).geturl()
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost"
+    return address.is_loopback or address.is_unspecified

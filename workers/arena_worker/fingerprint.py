@@ -1,0 +1,28 @@
+"""Digests of source trees, by which a run tells whether a container holds the code that it has itself."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent
+
+
+def source_files(root: Path, *left_out: str) -> Iterator[Path]:
+    """The files that go into an image: none that is hidden, such as .env, and no bytecode."""
+    for folder, subfolders, files in os.walk(root):
+        skipped = {"__pycache__", *(left_out if folder == str(root) else ())}
+        subfolders[:] = sorted(name for name in subfolders if name[0] != "." and name not in skipped)
+        yield from (Path(folder, name) for name in sorted(files) if name[0] != ".")
+
+
+def tree_digest(root: Path, *left_out: str) -> str:
+    digest = hashlib.sha256()
+    for path in source_files(root, *left_out):
+        digest.update(os.fsencode(path.relative_to(root)) + hashlib.sha256(path.read_bytes()).digest())
+    return digest.hexdigest()[:16]
+
+
+def worker_fingerprint(framework_folder: Path) -> str:
+    """Covers the lock file, the adapter and the host, but no other framework."""
+    return tree_digest(framework_folder) + tree_digest(PACKAGE, "frameworks")
