@@ -4,12 +4,14 @@ READY := .venv/ready
 
 # Each takes one name or several, such as FRAMEWORK="langgraph crewai", or `all`.
 FRAMEWORK ?= all
-ARENA ?= tool_use resilience invariants
+ARENA ?= $(if $(filter replay,$(MODE)),all,$(if $(filter live,$(MODE)),tool_use,tool_use resilience invariants))
+SOURCE = $(if $(MODE),--mode $(MODE)) $(if $(FROM),--from "$(FROM)") \
+	$(if $(UPSTREAM),--upstream "$(UPSTREAM)") $(if $(MODEL),--model "$(MODEL)")
 
 .PHONY: bench test quick test-data lint types lock perf setup
 
 bench: $(READY)
-	@$(BIN)/arena run $(addprefix --framework ,$(FRAMEWORK)) $(addprefix --arena ,$(ARENA)) $(ARGS)
+	@$(BIN)/arena run $(addprefix --framework ,$(FRAMEWORK)) $(addprefix --arena ,$(ARENA)) $(SOURCE) $(ARGS)
 
 test: $(READY)
 	$(BIN)/pytest $(ARGS)

@@ -1,115 +1,112 @@
 """The gateway's HTTP face: the model's routes, the tool service and the control API."""
 
-from collections.abc import Awaitable, Callable
+import contextlib
+import logging
+from collections.abc import AsyncIterator, Callable
 from typing import Any
 
 import msgspec
 from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
-from arena_gateway.capture import Exchange, kept_headers
+from arena_gateway.client import Client
 from arena_gateway.control import control_router
 from arena_gateway.conversation import Refusal
-from arena_gateway.history import History
-from arena_gateway.protocols import PROTOCOLS, Protocol, openai_rules
+from arena_gateway.protocols import PROTOCOLS, Protocol
 from arena_gateway.protocols.decoding import decode
-from arena_gateway.trial import Trial, answer_without_script
+from arena_gateway.sources.live import Providers
+from arena_gateway.sources.mock import MockSource
+from arena_gateway.trial import Trial
+from arena_gateway.witness import Witness
 
 LARGEST_BODY = 32 * 2**20
 
-Endpoint = Callable[[Request], Awaitable[Response]]
 _arguments = msgspec.json.Decoder(dict[str, Any])
 
+# An unfinished reply is how a provider's broken stream is passed on, so it is no error of ours.
+logging.getLogger("uvicorn.error").addFilter(
+    lambda record: "without completing response" not in str(record.msg)
+)
 
-def create_app(control_secret: str | None = None) -> FastAPI:
-    """Without a secret there is no control API, and so no trials: only /v1 answers."""
-    app = FastAPI(openapi_url=None)
+
+def create_app(
+    control_secret: str | None = None, standing: Witness | None = None, providers: Providers | None = None
+) -> FastAPI:
+    """`standing` answers at /v1. Without a secret there is no control API, and so there are no trials."""
     trials: dict[str, Trial] = {}
-    history = History()
+    at_v1, shared = standing or Witness(MockSource()), providers or Providers()
 
-    def trial_of(request: Request) -> Trial:
-        if trial := trials.get(request.path_params["token"]):
+    @contextlib.asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        await shared.close()
+
+    def trial_of(scope: Scope) -> Trial:
+        if trial := trials.get(scope["path_params"]["token"]):
             return trial
         raise Refusal("No trial is open at this URL.", status=404, code="unknown_trial")
 
-    def unscripted(protocol: Protocol) -> Endpoint:
-        async def endpoint(request: Request) -> Response:
-            return _response(answer_without_script(protocol, await _body(request), history))
-
-        return endpoint
-
-    def scripted(protocol: Protocol) -> Endpoint:
-        async def endpoint(request: Request) -> Response:
-            trial = trial_of(request)
-            exchange = trial.answer(protocol, await _body(request))
-            exchange.request_headers = kept_headers(request.headers)
-            if exchange.status is None:
-                await request.receive()  # with the body read, this returns when the client leaves
-                trial.stop_hanging(exchange)
-            return _response(exchange)
-
-        return endpoint
-
     async def run_tool(request: Request) -> Response:
-        trial, name = trial_of(request), request.path_params["name"]
-        if name not in trial.spec.tools:
-            raise Refusal(f"This trial has no tool named {name!r}.", status=404)
-        run = trial.run_tool(name, decode(_arguments, await _body(request)))
+        arguments = decode(_arguments, await _body(request.receive))
+        run = trial_of(request.scope).run_tool(request.path_params["name"], arguments)
         return _json(msgspec.json.encode({"result": run.result, "raised": run.raised}))
 
     async def health(_: Request) -> Response:
         return _json(b'{"status":"ok"}')
 
-    # Plain routes: these bodies are kept as bytes, so FastAPI's parsing would only cost time.
+    app = FastAPI(openapi_url=None, lifespan=lifespan, redirect_slashes=False)
     for protocol in PROTOCOLS.values():
-        app.add_route(f"/v1{protocol.PATH}", unscripted(protocol), ["POST"])
-        app.add_route(f"/t/{{token}}/v1{protocol.PATH}", scripted(protocol), ["POST"])
+        for prefix, witness_of in (("", lambda _: at_v1), ("/t/{token}", trial_of)):
+            endpoint = _ModelEndpoint(protocol, witness_of)
+            app.router.routes.append(Route(f"{prefix}/v1{protocol.PATH}", endpoint, methods=["POST"]))
     app.add_route("/t/{token}/tools/{name}", run_tool, ["POST"])
     app.add_route("/healthz", health)
     if control_secret:
-        app.include_router(control_router(trials, control_secret))
+        app.include_router(control_router(trials, shared, control_secret))
     for expected in (Refusal, HTTPException, ClientDisconnect):
         app.add_exception_handler(expected, _error_response)
     return app
 
 
-class _Chunked(Response):
-    def __init__(self, exchange: Exchange) -> None:
-        self._exchange = exchange
-        self.init_headers({"content-type": "text/event-stream; charset=utf-8"} | exchange.response_headers)
+class _ModelEndpoint:
+    """Plain ASGI: bodies stay bytes, and a reply may be cut short on purpose."""
+
+    def __init__(self, protocol: Protocol, witness_of: Callable[[Scope], Witness]) -> None:
+        self._protocol = protocol
+        self._witness_of = witness_of
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await send(
-            {"type": "http.response.start", "status": self._exchange.status, "headers": self.raw_headers}
-        )
-        for chunk in self._exchange.chunks():
-            await send({"type": "http.response.body", "body": chunk, "more_body": True})
-        await send({"type": "http.response.body"})
+        headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
+        if "origin" in headers:  # any web page can post to a local port, and this one may hold a key
+            raise Refusal("The gateway takes no requests from web pages.", status=403)
+        witness, query = self._witness_of(scope), scope["query_string"].decode("latin-1")
+        await witness.handle(Client(self._protocol, await _body(receive), headers, query, receive, send))
 
 
-async def _body(request: Request) -> bytes:
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > LARGEST_BODY:
+async def _body(receive: Receive) -> bytes:
+    chunks, size = [], 0
+    while True:
+        message = await receive()
+        if message["type"] != "http.request":
+            raise ClientDisconnect
+        chunks.append(message["body"])
+        size += len(message["body"])
+        if size > LARGEST_BODY:
             raise Refusal(f"The body is larger than {LARGEST_BODY // 2**20} MiB.", status=413)
-    return bytes(body)
+        if not message.get("more_body"):
+            return b"".join(chunks)
 
 
-def _response(exchange: Exchange) -> Response:
-    if exchange.chunk_sizes:
-        return _Chunked(exchange)
-    return _json(exchange.response, exchange.status or 504, exchange.response_headers)
-
-
-def _json(body: bytes, status: int = 200, headers: dict[str, str] | None = None) -> Response:
-    return Response(body, status, headers, "application/json")
+def _json(body: bytes, status: int = 200) -> Response:
+    return Response(body, status, media_type="application/json")
 
 
 async def _error_response(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         error = Refusal(f"{error.detail}: {request.method} {request.url.path}", status=error.status_code)
     refusal = error if isinstance(error, Refusal) else Refusal("The request was cut short.")
-    return _json(openai_rules.render_error(refusal), refusal.status)
+    protocol = PROTOCOLS["messages" if "/v1/messages" in request.url.path else "chat"]
+    return _json(protocol.render_error(refusal), refusal.status)

@@ -1,6 +1,5 @@
 """The record of a trial. Stored runs hold these, so a field may be added, with a default, but not changed."""
 
-from collections.abc import Mapping
 from itertools import accumulate, pairwise
 from typing import Any, Literal
 
@@ -8,28 +7,35 @@ from msgspec import Struct
 
 from arena_gateway.conversation import Reply, Usage
 
-# turn: a model's turn. side: a neutral reply to a side request. fault: a scripted provider fault.
-# invalid: a request that the provider would reject. capped: a request past the trial's limits.
-Kind = Literal["turn", "side", "fault", "invalid", "capped"]
-
-_KEPT_HEADERS = ("user-agent", "x-stainless-retry-count", "x-stainless-read-timeout")
+# turn: a model's turn. side: a reply to a side request, such as one for a summary.
+# fault: a provider's error or silence, scripted or real. invalid: a request that the provider rejects.
+# capped: past the trial's limits. over_budget: past the run's. miss: not in the recording.
+Kind = Literal["turn", "side", "fault", "invalid", "capped", "over_budget", "miss"]
+# cut: the provider broke off. abandoned: the client left first.
+Ending = Literal["complete", "cut", "abandoned"]
 
 
 class Exchange(Struct, kw_only=True, omit_defaults=True):
     protocol: str
     kind: Kind
+    real: bool = False  # a real provider was asked, now or when this was recorded
     request: bytes
     request_headers: dict[str, str] = {}
     status: int | None = None  # None: no reply was sent
     response: bytes = b""
     response_headers: dict[str, str] = {}
     chunk_sizes: list[int] = []  # how a streamed response was cut
+    chunk_times: list[float] = []  # when each chunk of a real one came, in seconds since the request
+    ending: Ending = "complete"
+    error: str | None = None  # what a real provider, the network or the replay said went wrong
     reply_id: str | None = None
     role: str | None = None
     leg: int = 0
-    reply: Reply | None = None  # what the model meant, before a dialect gave it a form
+    reply: Reply | None = None  # what a scripted model meant, before its dialect; what a real one said
     usage: Usage | None = None
+    cost: float | None = None  # US dollars, at list prices. None: not known
     started: float = 0.0  # seconds since the trial opened
+    first_byte: float | None = None  # seconds since the request
     duration: float = 0.0
 
     @property
@@ -53,8 +59,3 @@ class ToolRun(Struct, kw_only=True, omit_defaults=True):
 class Capture(Struct):
     exchanges: list[Exchange] = []
     tool_runs: list[ToolRun] = []
-
-
-def kept_headers(headers: Mapping[str, str]) -> dict[str, str]:
-    """An allow-list, so that no key or cookie reaches a capture."""
-    return {name: headers[name] for name in _KEPT_HEADERS if name in headers}

@@ -1,28 +1,40 @@
 """The control API, by which an orchestrator opens and closes trials. Bodies are MessagePack."""
 
+import asyncio
 import secrets
 
 import msgspec
 from fastapi import APIRouter, Request, Response
 
 from arena_gateway.conversation import Refusal
-from arena_gateway.spec import TrialSpec
+from arena_gateway.script import ScriptedModel
+from arena_gateway.sources import Source
+from arena_gateway.sources.live import LiveSource, Providers
+from arena_gateway.sources.mock import MockSource
+from arena_gateway.sources.replay import ReplaySource
+from arena_gateway.spec import Live, Replay, TrialSpec
 from arena_gateway.trial import Trial
 
 
-def control_router(trials: dict[str, Trial], secret: str) -> APIRouter:
+def control_router(trials: dict[str, Trial], providers: Providers, secret: str) -> APIRouter:
     router = APIRouter(prefix="/control")
+    expiries: dict[str, asyncio.TimerHandle] = {}
 
     def authorise(request: Request) -> None:
         offered = request.headers.get("authorization", "")
         if not secrets.compare_digest(offered.encode(), f"Bearer {secret}".encode()):
             raise Refusal("The control API needs its secret.", status=401)
 
-    def trial_of(request: Request) -> Trial:
+    def token_of(request: Request) -> str:
         authorise(request)
-        if trial := trials.get(request.path_params["token"]):
-            return trial
-        raise Refusal("No such trial is open.", status=404)
+        token: str = request.path_params["token"]
+        if token not in trials:
+            raise Refusal("No such trial is open.", status=404)
+        return token
+
+    def forget(token: str) -> Trial:
+        expiries.pop(token).cancel()
+        return trials.pop(token)
 
     @router.post("/trials")
     async def open_trial(request: Request) -> Response:
@@ -32,18 +44,29 @@ def control_router(trials: dict[str, Trial], secret: str) -> APIRouter:
         except msgspec.DecodeError as error:
             raise Refusal(f"Not a trial: {error}") from None
         token = secrets.token_urlsafe(18)
-        trials[token] = Trial(spec)
+        trials[token] = Trial(spec, _source_for(spec, providers))
+        # A killed orchestrator closes nothing, and a live trial holds a key.
+        expiries[token] = asyncio.get_running_loop().call_later(spec.lifetime, forget, token)
         return Response(token, media_type="text/plain")
 
     @router.post("/trials/{token}/legs")
     async def begin_leg(request: Request) -> Response:
-        trial_of(request).leg += 1
+        trials[token_of(request)].leg += 1
         return Response()
 
     @router.delete("/trials/{token}")
     async def close_trial(request: Request) -> Response:
-        trial = trial_of(request)
-        del trials[request.path_params["token"]]
-        return Response(msgspec.msgpack.encode(trial.close()), media_type="application/msgpack")
+        capture = await forget(token_of(request)).close()
+        return Response(msgspec.msgpack.encode(capture), media_type="application/msgpack")
 
     return router
+
+
+def _source_for(spec: TrialSpec, providers: Providers) -> Source:
+    match spec.source:
+        case Live() as live:
+            return LiveSource(live, providers, ScriptedModel(spec))
+        case Replay() as replay:
+            return ReplaySource(replay)
+        case _:
+            return MockSource(ScriptedModel(spec))

@@ -22,6 +22,11 @@ class ScriptedModel:
             return None, None
         return part.role.name, None if part.is_side_request(prompt) else part.next_step(prompt)
 
+    def classify(self, prompt: Prompt) -> tuple[str | None, bool]:
+        """The role that asks, and whether this is a side request."""
+        part = self._part_of(prompt)
+        return (part.role.name, part.is_side_request(prompt)) if part else (None, True)
+
     def speak(self, reply: Reply, prompt: Prompt) -> Reply:
         """Gives a reply the form that this framework expects."""
         spec = self._spec

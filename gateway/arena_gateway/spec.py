@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from arena_gateway.capture import Exchange
 from arena_gateway.conversation import Reply
 
 DialectName = Literal["native", "final_answer", "code"]
@@ -35,7 +36,35 @@ class ToolResult(Struct, frozen=True):
     when: dict[str, Any] = {}
 
 
+class Upstream(Struct, frozen=True):
+    url: str  # ends in /v1
+    key: str | None = None
+
+    def __repr__(self) -> str:
+        return "Upstream(...)"  # either field may be a secret
+
+
+class Allowance(Struct, frozen=True):
+    """What one run may spend through one gateway. Its trials share it by its id."""
+
+    id: str
+    dollars: float | None = None
+    requests: int | None = None
+
+
+class Live(Struct, frozen=True, tag="live"):
+    upstreams: dict[str, Upstream]  # by protocol
+    allowance: Allowance
+
+
+class Replay(Struct, frozen=True, tag="replay"):
+    exchanges: list[Exchange]
+    volatile: list[str] = []  # regular expressions for request text that takes no part in matching
+    paced: bool = False
+
+
 class TrialSpec(Struct, kw_only=True):
+    source: Live | Replay | None = None  # None: the script
     roles: list[RoleScript]
     dialect: DialectName = "native"
     tool_prefix: str = ""  # what the framework puts before a declared tool's name
@@ -45,3 +74,5 @@ class TrialSpec(Struct, kw_only=True):
     tools: dict[str, list[ToolResult] | None] = {}
     max_calls: int
     max_attempts: int
+    max_tool_runs: int = 10_000
+    lifetime: float = 3600.0  # seconds after which the gateway may forget a trial that nobody closed

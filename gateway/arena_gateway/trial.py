@@ -1,54 +1,42 @@
-"""One trial's state at the gateway: its script, tools, limits and capture. No I/O."""
+"""One trial at the gateway: its source of replies, its tools, its limits and its capture."""
 
-import time
+import asyncio
 from typing import Any
 
 from arena_gateway import replies
 from arena_gateway.capture import Capture, Exchange, ToolRun
-from arena_gateway.conversation import Refusal, Reply
-from arena_gateway.history import History
-from arena_gateway.protocols import Protocol
-from arena_gateway.script import NEUTRAL_TEXT, ScriptedModel
-from arena_gateway.spec import ProviderFault, TrialSpec
+from arena_gateway.client import Client
+from arena_gateway.conversation import Refusal
+from arena_gateway.sources import Source
+from arena_gateway.spec import TrialSpec
 from arena_gateway.tools import run_tool
+from arena_gateway.witness import Witness
+
+_LAST_WORDS = 5.0
 
 
-class Trial:
-    def __init__(self, spec: TrialSpec) -> None:
+class Trial(Witness):
+    def __init__(self, spec: TrialSpec, source: Source) -> None:
+        super().__init__(source)
         self.spec = spec
-        self.capture = Capture()
-        self._model = ScriptedModel(spec)
-        self._history = History()
         self.leg = 0
-        self._opened = time.perf_counter()
-        self._answered = 0
+        self._capture = Capture()
+        self._in_flight: set[asyncio.Future[None]] = set()
 
-    def now(self) -> float:
-        return time.perf_counter() - self._opened
-
-    def answer(self, protocol: Protocol, body: bytes) -> Exchange:
-        started = self.now()
-        exchange = self._answer(protocol, body)
-        exchange.started, exchange.leg = started, self.leg
-        if exchange.status is not None:
-            exchange.duration = self.now() - started
-        self._answered += exchange.answered
-        # One exchange past the bound shows that it was hit; a runaway loop must not fill the memory.
-        if len(self.capture.exchanges) <= self.spec.max_attempts:
-            self.capture.exchanges.append(exchange)
-        return exchange
-
-    def stop_hanging(self, exchange: Exchange) -> None:
-        if not exchange.duration:
-            exchange.duration = self.now() - exchange.started
-
-    def close(self) -> Capture:
-        # The worker's result can overtake the news that its client has left.
-        for exchange in self.capture.exchanges:
-            self.stop_hanging(exchange)
-        return self.capture
+    async def handle(self, client: Client) -> None:
+        done = asyncio.get_running_loop().create_future()
+        self._in_flight.add(done)
+        try:
+            await super().handle(client)
+        finally:
+            self._in_flight.remove(done)
+            done.set_result(None)
 
     def run_tool(self, name: str, arguments: dict[str, Any]) -> ToolRun:
+        if name not in self.spec.tools:
+            raise Refusal(f"This trial has no tool named {name!r}.", status=404)
+        if len(self._capture.tool_runs) >= self.spec.max_tool_runs:
+            raise Refusal(f"This trial has reached its limit of {self.spec.max_tool_runs} tool runs.")
         started = self.now()
         result = run_tool(name, self.spec.tools[name], arguments)
         run = ToolRun(
@@ -57,45 +45,34 @@ class Trial:
             result=result.text,
             raised=result.raises,
             leg=self.leg,
-            after=len(self.capture.exchanges),
+            after=len(self._capture.exchanges),
             started=started,
         )
-        self.capture.tool_runs.append(run)
+        self._capture.tool_runs.append(run)
         return run
 
-    def _answer(self, protocol: Protocol, body: bytes) -> Exchange:
+    async def close(self) -> Capture:
+        # A worker's result can overtake the news that its client has left.
+        if self._in_flight:
+            await asyncio.wait(self._in_flight, timeout=_LAST_WORDS)
+        for exchange in self._capture.exchanges:
+            exchange.duration = exchange.duration or self.now() - exchange.started
+        return self._capture
+
+    def _begin(self, client: Client) -> Exchange:
         if limit := self._limit_reached():
             refusal = Refusal(f"This trial has reached its limit of {limit}.", code="trial_limit")
-            return replies.refused(protocol, body, refusal, "capped")
-        try:
-            prompt = replies.accept(protocol, body, self._history)
-        except Refusal as refusal:
-            return replies.refused(protocol, body, refusal, "invalid")
-        role, step = self._model.next_step(prompt)
-        if step is None:
-            exchange = replies.answered(protocol, body, prompt, Reply(NEUTRAL_TEXT), self._history)
-            exchange.kind = "side"
-        elif step.reply is None:
-            exchange = replies.faulted(protocol, body, step.fault or ProviderFault())
+            exchange = replies.refused(client.protocol, client.body, refusal, "capped")
         else:
-            meant = replies.with_call_ids(protocol, step.reply, self._answered)
-            spoken = replies.with_call_ids(protocol, self._model.speak(meant, prompt), self._answered)
-            exchange = replies.answered(protocol, body, prompt, spoken, self._history)
-            exchange.reply = meant
-        exchange.role = role
+            exchange = super()._begin(client)
+        exchange.leg = self.leg
+        # One exchange past the bound shows that it was hit; a runaway loop must not fill the memory.
+        if len(self._capture.exchanges) <= self.spec.max_attempts:
+            self._capture.exchanges.append(exchange)
         return exchange
 
     def _limit_reached(self) -> str | None:
-        if self._answered >= self.spec.max_calls:
+        exchanges = self._capture.exchanges
+        if sum(exchange.answered for exchange in exchanges) >= self.spec.max_calls:
             return f"{self.spec.max_calls} model calls"
-        if len(self.capture.exchanges) >= self.spec.max_attempts:
-            return f"{self.spec.max_attempts} attempts"
-        return None
-
-
-def answer_without_script(protocol: Protocol, body: bytes, history: History) -> Exchange:
-    try:
-        prompt = replies.accept(protocol, body, history)
-    except Refusal as refusal:
-        return replies.refused(protocol, body, refusal, "invalid")
-    return replies.answered(protocol, body, prompt, Reply(NEUTRAL_TEXT), history)
+        return f"{self.spec.max_attempts} attempts" if len(exchanges) >= self.spec.max_attempts else None

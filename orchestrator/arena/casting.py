@@ -18,26 +18,21 @@ class Stretch:
     delegate: Delegate | None = None
 
 
-def brief(delegate: Delegate, mechanism: str) -> str:
-    """All that the next role must be told. After a handoff it reads the context in the history."""
-    return delegate.task if mechanism == "handoff" else f"{delegate.task} {delegate.context}".strip()
-
-
 def cast(stretches: list[Stretch], mechanism: str, form: Delegation | None) -> dict[str | None, list[Step]]:
     ending = stretches[-1].steps[-1:]
     scripts = {}
     for stretch in stretches:
         steps = list(stretch.steps)
         if stretch.delegate:
-            steps.append(Step(_handover(stretch.delegate, mechanism, form)))
+            steps.append(Step(_handover(stretch.delegate, form)))
             if mechanism == "subagent":  # the answer comes back up, and each role passes it on
                 steps += ending
         scripts[stretch.role] = steps
     return scripts
 
 
-def _handover(delegate: Delegate, mechanism: str, form: Delegation | None) -> Reply:
-    task = brief(delegate, mechanism)
+def _handover(delegate: Delegate, form: Delegation | None) -> Reply:
+    task = delegate.task if form and form.shares_results else f"{delegate.task} {delegate.context}".strip()
     if form is None:
         return Reply(task)
 
@@ -48,5 +43,6 @@ def _handover(delegate: Delegate, mechanism: str, form: Delegation | None) -> Re
 
     arguments = compact_json({name: filled(value) for name, value in form.arguments.items()})
     call = Call(str(filled(form.tool)), arguments, delegate=delegate.to)
-    # A handoff's call carries no task, so the role says its piece beside it.
-    return Reply(task if mechanism == "handoff" else None, [call])
+    # Where the call has no place for the task, the role says its piece beside it.
+    carries_task = any("{task}" in str(value) for value in form.arguments.values())
+    return Reply(None if carries_task else task, [call])

@@ -45,6 +45,7 @@ class Delegation(Struct, forbid_unknown_fields=True):
 
     tool: str
     arguments: dict[str, str | bool] = {}
+    shares_results: bool = False  # the next role sees the tool results so far, so they need no copying
 
 
 class Feedback(Struct, forbid_unknown_fields=True):

@@ -63,17 +63,31 @@ class Plan:
         return tasks * self.settings.repeat
 
     def manifest(self) -> Manifest:
-        return Manifest(
-            format_version=FORMAT_VERSION,
-            wirearena=version("wirearena"),
-            created=datetime.now(UTC).isoformat(timespec="seconds"),
-            platform=f"{platform.system()} {platform.machine()}",
-            settings=self.settings,
-            entries=[entry for framework in self.frameworks for entry in self.entries(framework)],
-            frameworks={framework.name: _record(framework) for framework in self.frameworks},
-            arena_hashes={arena.name: arena.content_hash() for arena in self.arenas},
-            planned_trials=sum(map(self.count, self.frameworks)),
+        entries = [entry for framework in self.frameworks for entry in self.entries(framework)]
+        records = {framework.name: _record(framework) for framework in self.frameworks}
+        return new_manifest(
+            self.settings, entries, records, self.arenas, sum(map(self.count, self.frameworks))
         )
+
+
+def new_manifest(
+    settings: Settings,
+    entries: list[Entry],
+    frameworks: dict[str, FrameworkRecord],
+    arenas: list[Arena],
+    planned_trials: int,
+) -> Manifest:
+    return Manifest(
+        format_version=FORMAT_VERSION,
+        wirearena=version("wirearena"),
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        platform=f"{platform.system()} {platform.machine()}",
+        settings=settings,
+        entries=entries,
+        frameworks=frameworks,
+        arena_hashes={arena.name: arena.content_hash() for arena in arenas},
+        planned_trials=planned_trials,
+    )
 
 
 def _record(framework: Framework) -> FrameworkRecord:

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from arena.frameworks import Declaration, Invariant
 
@@ -73,6 +73,7 @@ class Score(TrialKey, frozen=True, kw_only=True):
     prompt_tokens: int = 0
     completion_tokens: int = 0
     tokens_estimated: bool = True
+    cost: float | None = None  # US dollars at list prices, where a real model was asked and has a price
     bytes_by_source: Split = Split()
     tokens_by_source: Split = Split()
     tool_runs: list[ToolUse] = []
@@ -100,6 +101,12 @@ class Settings(Struct, kw_only=True):
     streams: list[bool] = []  # likewise
     variants: list[str] = []  # empty: all
     real_time: bool = False
+    provider: str | None = None  # in live mode: the upstream's host, less whatever may name an account
+    max_cost: float | None = None
+    max_requests: int | None = None
+    recording: str | None = None  # in replay mode: the folder
+    paced: bool = False
+    trust_model_code: bool = False
     model: str | None = None  # None: the protocol's default
     temperature: float = 0.0
     max_calls: int | None = None  # None: enough for each item's script
@@ -125,6 +132,13 @@ class FrameworkRecord(Struct, kw_only=True):
     footprint: Footprint | None = None
 
 
+class Spent(Struct):
+    """All that a live run has sent to its provider, in trials that it did not keep too."""
+
+    requests: int = 0
+    dollars: float = 0.0
+
+
 class Manifest(Struct, kw_only=True):
     format_version: int
     wirearena: str
@@ -135,4 +149,5 @@ class Manifest(Struct, kw_only=True):
     frameworks: dict[str, FrameworkRecord]
     arena_hashes: dict[str, str]
     planned_trials: int
+    spent: Spent = field(default_factory=Spent)
     images: dict[str, str] = {}  # digests of the images that are no framework's

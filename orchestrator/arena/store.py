@@ -3,7 +3,9 @@
 import contextlib
 import fcntl
 import os
+import secrets
 import sqlite3
+import time
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +19,7 @@ from arena.records import FORMAT_VERSION, Manifest, Score, TrialKey
 from arena_gateway.capture import Capture, Exchange, ToolRun
 from arena_worker.job import Result
 
+RUNS = Path("results", "runs")
 MANIFEST = "manifest.json"
 DATABASE = "trials.sqlite"
 
@@ -83,10 +86,27 @@ class Store:
                 [(trial, *row) for row in enumerate(map(msgspec.msgpack.encode, capture.exchanges))],
             )
 
+    def append(self, score: Score, position: int, exchange: Exchange) -> None:
+        """Adds an exchange to the run's only trial, which goes on for as long as it is being recorded."""
+        with self._database:
+            self._database.execute(
+                "INSERT INTO exchanges VALUES (1, ?, ?)", [position, msgspec.msgpack.encode(exchange)]
+            )
+            values = [score.outcome, msgspec.json.encode(score).decode()]
+            self._database.execute("UPDATE trials SET outcome = ?, score = ? WHERE id = 1", values)
+
+    def exchanges(self) -> Iterator[Exchange]:
+        rows = self._database.execute("SELECT exchange FROM exchanges ORDER BY trial, position")
+        return (msgspec.msgpack.decode(exchange, type=Exchange) for (exchange,) in rows)
+
     def save_manifest(self) -> None:
         draft = self.folder / f"{MANIFEST}.new"
         draft.write_bytes(msgspec.json.format(msgspec.json.encode(self.manifest)) + b"\n")
         draft.replace(self.folder / MANIFEST)
+
+
+def new_run_folder() -> Path:
+    return RUNS / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
 
 
 @contextlib.contextmanager

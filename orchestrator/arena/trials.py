@@ -10,12 +10,14 @@ from arena.casting import cast
 from arena.frameworks import Declaration, Delegation, Mechanism
 from arena.records import Entry, TrialKey
 from arena.tasks import Task
+from arena_gateway.conversation import Call, Reply
 from arena_gateway.dialects import RENDERERS, NoForm, compact_json
 from arena_gateway.protocols import PROTOCOLS
-from arena_gateway.spec import RoleScript, TrialSpec
+from arena_gateway.spec import Live, Replay, RoleScript, TrialSpec
 from arena_worker.job import Job, Role
 
 _ATTEMPTS_PER_CALL = 10
+_LIFETIME = 3600.0  # beyond its deadlines, since a job may wait in a queue
 _ASK_FOR_A_RECORD = "Give the answer as one JSON object, with nothing around it, that fits this schema:"
 
 
@@ -75,7 +77,7 @@ class Trial:
     def job(self, trial_url: str = "") -> Job:
         task, entry, controls = self.task, self.entry, self.task.controls
         assert controls.temperature is not None and controls.timeout and controls.deadline
-        shared = [task.arena.instructions]
+        shared = [task.item.instructions or task.arena.instructions]
         if task.output_schema and entry.variant != "native_output":
             shared.append(f"{_ASK_FOR_A_RECORD} {compact_json(task.output_schema)}")
         roles = [
@@ -109,9 +111,11 @@ class Trial:
             kill_at_pause=task.item.kill_at_pause,
         )
 
-    def spec(self) -> TrialSpec:
+    def spec(self, source: Live | Replay | None = None) -> TrialSpec:
         task = self.task
         return TrialSpec(
+            source=source,
+            lifetime=_LIFETIME + (task.controls.deadline or 0) * 4,
             roles=self.scripts,
             dialect=self.declaration.dialect,
             tool_prefix=self.declaration.tool_prefix,
@@ -139,13 +143,26 @@ class Trial:
             )
         if clash := task.tools.keys() & self.control_tools:
             return f"the framework keeps the tool name {min(clash)!r} for itself"
-        if task.settings.mode != "mock":
-            return None if task.arena.live else "this arena measures a script, so it runs only in mock mode"
-        if not task.item.script:
-            return "the item has no script, so it needs a real model"
+        if entry.variant == "pipeline" and task.item.script and len(task.stretches) < len(task.roles):
+            return "a fixed pipeline runs every role, and this script leaves one out"
+        mode = task.settings.mode
+        is_a_models_code = declaration.dialect == "code" and (mode != "mock" or task.arena.model_written)
+        if is_a_models_code and task.settings.runtime != "docker" and not task.settings.trust_model_code:
+            return "it runs code that a real model wrote: use --runtime docker, or --trust-model-code"
+        if mode == "live" and not task.arena.live:
+            return "this arena measures a script, so a live model would measure nothing"
+        return self._why_not_scriptable() if mode == "mock" else None
+
+    def _why_not_scriptable(self) -> str | None:
+        if not self.task.item.script:
+            return "the item has no script, so it needs --mode live"
+        protocol, render = PROTOCOLS[self.entry.protocol], RENDERERS[self.declaration.dialect]
+        replies = [step.reply for role in self.scripts for step in role.steps if step.reply]
         try:
-            for reply in (step.reply for role in self.scripts for step in role.steps if step.reply):
-                RENDERERS[declaration.dialect](reply)
+            for reply in replies:
+                as_call = self._output_tool and reply.fault and Reply(calls=[Call("", reply.text or "")])
+                if not protocol.can_carry(as_call or render(reply)):
+                    return f"on {protocol.NAME}, a call's arguments are always a JSON object"
         except NoForm as reason:
             return str(reason)
         return None

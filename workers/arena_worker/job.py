@@ -150,6 +150,7 @@ class Result:
     state: Any = None
     files: dict[str, str] = field(default_factory=dict)
     skipped_sleeps: list[float] = field(default_factory=list)  # seconds that were asked for, and not slept
+    seconds: float = field(default=0.0, compare=False)  # set by the supervisor
 
     def to_json(self) -> bytes:
         return json.dumps(self, default=vars).encode()

@@ -28,7 +28,8 @@ class Controls(Part):
 
 
 def _check_record_schema(schema: dict[str, Any]) -> dict[str, Any]:
-    if check_schema(schema).get("type") != "object" or not schema.get("properties"):
+    schema = check_schema(schema)
+    if schema.get("type") != "object" or not schema.get("properties"):
         raise ValueError("a record's schema needs `type: object` and `properties`")
     return schema
 
@@ -47,6 +48,7 @@ class Role(Part):
 class Item(Part):
     id: Name
     title: Text | None = None
+    instructions: Text | None = None
     input: Text = Field(min_length=1)
     tools: list[Tool] | None = None
     controls: Controls = Controls()
@@ -68,6 +70,7 @@ class Arena(Part):
     roles: list[Role] = []
     output_schema: RecordSchema | None = None
     live: bool = True  # false where the script is the point, so that a real model would measure nothing
+    model_written: bool = False  # a real model wrote the scripts, so they are not trusted as code
     tables: list[Name] = ["cost", "losses"]
     items: list[Item] = Field(min_length=1)
 

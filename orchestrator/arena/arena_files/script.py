@@ -50,7 +50,7 @@ class ProviderError(Part):
 class Delegate(Part):
     to: Name
     task: Text = Field(min_length=1)
-    context: Text = ""  # what it has learned: copied only to a role that will not see its history
+    context: Text = ""  # a tool's result, copied only to a role that will not see it otherwise
 
 
 class Step(OneOf):

@@ -1,6 +1,6 @@
 """The `tools` of an arena file."""
 
-import json
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Annotated, Any, Self
 
@@ -12,6 +12,8 @@ from arena.arena_files.base import JsonObject, OneOf, Part, Text, structure_as_j
 from arena.errors import suggestion
 from arena_gateway.protocols.openai_rules import TOOL_NAME
 from arena_gateway.tools import BUILT_IN
+
+_MOST_REFERENCES = 1000
 
 
 def _check_tool_name(name: str) -> str:
@@ -25,13 +27,36 @@ def check_schema(schema: dict[str, Any]) -> dict[str, Any]:
         Draft202012Validator.check_schema(schema)
     except SchemaError as error:
         raise ValueError(f"not a JSON Schema, at {error.json_path}: {error.message}") from None
-    if '"$ref":' in json.dumps(schema):
-        raise ValueError("$ref is not supported; write the schema in place, or use a YAML alias")
-    return schema
+    return dict(_inline_references(schema, schema, (), iter(range(_MOST_REFERENCES))))
+
+
+def _inline_references(
+    node: Any, root: dict[str, Any], open_references: tuple[str, ...], allowed: Iterator[int]
+) -> Any:
+    """Adapters build types from a schema, so they get it with its definitions written in place."""
+    if isinstance(node, list):
+        return [_inline_references(child, root, open_references, allowed) for child in node]
+    if not isinstance(node, dict):
+        return node
+    rest = {
+        key: _inline_references(value, root, open_references, allowed)
+        for key, value in node.items()
+        if not (node is root and key in ("$defs", "definitions"))
+    }
+    if not isinstance(reference := node.get("$ref"), str):
+        return rest
+    section, _, name = reference.removeprefix("#/").partition("/")
+    target = root.get(section, {}).get(name) if section in ("$defs", "definitions") else None
+    if not isinstance(target, dict) or reference in open_references:
+        raise ValueError(f"the $ref {reference!r} must name one of the schema's own $defs, and not recur")
+    if next(allowed, None) is None:
+        raise ValueError(f"it expands more than {_MOST_REFERENCES} $refs")
+    del rest["$ref"]
+    return _inline_references(target, root, (*open_references, reference), allowed) | rest
 
 
 def _check_parameters(schema: dict[str, Any]) -> dict[str, Any]:
-    check_schema(schema)
+    schema = check_schema(schema)
     if schema.get("type") != "object":
         raise ValueError("the parameters must have `type: object`")
     properties = schema.get("properties", {})

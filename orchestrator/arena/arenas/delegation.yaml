@@ -119,79 +119,83 @@ items:
     checks:
       - number: 73
 
-  - id: forward-0
-    title: 0 characters of context
-    input: How deep is Lake Merrin?
-    roles:
-      - {name: first, description: Does the first part., instructions: You do the first part of the work., tools: [search]}
-      - {name: second, description: Does the second part., instructions: You do the second part of the work.}
-    script:
-      - call: {tool: search, arguments: {query: Lake Merrin, k: 1}}
-      - delegate:
-          to: second
-          task: The depth is 73 metres. Finish the answer.
-      - say: It is 73 metres deep.
-    checks:
-      - number: 73
-
   - id: forward-1
-    title: 337 characters of context
-    input: How deep is Lake Merrin?
-    roles:
-      - {name: first, description: Does the first part., instructions: You do the first part of the work., tools: [search]}
+    title: 127 characters of context
+    input: How was the sea?
+    tools:
+      - name: read_log
+        description: Read the harbour log.
+        results:
+          - return: &log1 >-
+              The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats.
+    roles: &pair
+      - {name: first, description: Does the first part., instructions: You do the first part of the work., tools: [read_log]}
       - {name: second, description: Does the second part., instructions: You do the second part of the work.}
     script:
-      - call: {tool: search, arguments: {query: Lake Merrin, k: 1}}
-      - delegate:
-          to: second
-          task: The depth is 73 metres. Finish the answer.
-          context: >-
-            The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats. Nothing was damaged and nobody was hurt.
-            The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats. Nothing was damaged and nobody was hurt.
-      - say: It is 73 metres deep.
+      - call: {tool: read_log}
+      - delegate: {to: second, task: Answer from the log., context: *log1}
+      - say: It was calm.
     checks:
-      - number: 73
+      - contains: calm
 
   - id: forward-2
-    title: 675 characters of context
-    input: How deep is Lake Merrin?
-    roles:
-      - {name: first, description: Does the first part., instructions: You do the first part of the work., tools: [search]}
-      - {name: second, description: Does the second part., instructions: You do the second part of the work.}
+    title: 255 characters of context
+    input: How was the sea?
+    tools:
+      - name: read_log
+        description: Read the harbour log.
+        results:
+          - return: &log2 >-
+              The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats.
+              The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats.
+    roles: *pair
     script:
-      - call: {tool: search, arguments: {query: Lake Merrin, k: 1}}
-      - delegate:
-          to: second
-          task: The depth is 73 metres. Finish the answer.
-          context: >-
-            The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats. Nothing was damaged and nobody was hurt.
-            The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats. Nothing was damaged and nobody was hurt.
-            The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats. Nothing was damaged and nobody was hurt.
-            The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats. Nothing was damaged and nobody was hurt.
-      - say: It is 73 metres deep.
+      - call: {tool: read_log}
+      - delegate: {to: second, task: Answer from the log., context: *log2}
+      - say: It was calm.
     checks:
-      - number: 73
+      - contains: calm
 
   - id: forward-4
-    title: 1351 characters of context
-    input: How deep is Lake Merrin?
-    roles:
-      - {name: first, description: Does the first part., instructions: You do the first part of the work., tools: [search]}
-      - {name: second, description: Does the second part., instructions: You do the second part of the work.}
+    title: 511 characters of context
+    input: How was the sea?
+    tools:
+      - name: read_log
+        description: Read the harbour log.
+        results:
+          - return: &log4 >-
+              The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats.
+              The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats.
+              The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats.
+              The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats.
+    roles: *pair
     script:
-      - call: {tool: search, arguments: {query: Lake Merrin, k: 1}}
-      - delegate:
-          to: second
-          task: The depth is 73 metres. Finish the answer.
-          context: >-
-            The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats. Nothing was damaged and nobody was hurt.
-            The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats. Nothing was damaged and nobody was hurt.
-            The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats. Nothing was damaged and nobody was hurt.
-            The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats. Nothing was damaged and nobody was hurt.
-            The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats. Nothing was damaged and nobody was hurt.
-            The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats. Nothing was damaged and nobody was hurt.
-            The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats. Nothing was damaged and nobody was hurt.
-            The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats. Nothing was damaged and nobody was hurt.
-      - say: It is 73 metres deep.
+      - call: {tool: read_log}
+      - delegate: {to: second, task: Answer from the log., context: *log4}
+      - say: It was calm.
     checks:
-      - number: 73
+      - contains: calm
+
+  - id: forward-8
+    title: 1023 characters of context
+    input: How was the sea?
+    tools:
+      - name: read_log
+        description: Read the harbour log.
+        results:
+          - return: &log8 >-
+              The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats.
+              The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats.
+              The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats.
+              The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats.
+              The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats.
+              The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats.
+              The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats.
+              The harbour log for this day records a fair wind from the west, a calm sea, and the usual traffic of ferries and fishing boats.
+    roles: *pair
+    script:
+      - call: {tool: read_log}
+      - delegate: {to: second, task: Answer from the log., context: *log8}
+      - say: It was calm.
+    checks:
+      - contains: calm

@@ -3,6 +3,8 @@ from typing import Any
 
 import click
 
+from arena.options import source_options
+
 _PROTOCOLS = ("chat", "responses", "messages")
 _SECONDS = click.FloatRange(0, 86_400, min_open=True)
 
@@ -22,7 +24,12 @@ _SECONDS = click.FloatRange(0, 86_400, min_open=True)
     metavar="[RUN]",
     help="Finish a run: RUN, or the one in --out, or else the latest.",
 )
-@click.option("--mode", type=click.Choice(["mock"]), help="Default: mock.")
+@click.option("--mode", type=click.Choice(["mock", "live", "replay"]), help="Default: mock.")
+@source_options
+@click.option("--concurrency", type=click.IntRange(1), help="Trials at once. Default in live mode: 4.")
+@click.option(
+    "--trust-model-code", is_flag=True, default=None, help="Run a real model's code outside Docker."
+)
 @click.option(
     "--runtime",
     type=click.Choice(["local", "docker"]),
@@ -50,8 +57,10 @@ _SECONDS = click.FloatRange(0, 86_400, min_open=True)
 @click.option(
     "--max-calls", type=click.IntRange(2, 1000), help="Model calls in a trial. Default: 10 or more."
 )
-@click.option("--timeout", type=_SECONDS, help="Seconds for one request to the model. Default: 60.")
-@click.option("--deadline", type=_SECONDS, help="Seconds for one trial. Default: 120.")
+@click.option(
+    "--timeout", type=_SECONDS, help="Seconds for one request to the model. Default: 60; live, 120."
+)
+@click.option("--deadline", type=_SECONDS, help="Seconds for one trial. Default: 120; live, 600.")
 @click.option(
     "--workers", type=click.IntRange(1, 256), help="Processes for each framework. Default: by cores."
 )
@@ -61,12 +70,17 @@ def command(
     out: Path | None,
     resume: str | None,
     workers: int | None,
+    concurrency: int | None,
+    upstream: str | None,
+    key_env: str | None,
     stream: bool,
     no_stream: bool,
     **settings: Any,
 ) -> None:
     """Run trials, and print the comparison."""
-    from arena.running import Request, resume_run, start_run
+    from arena.modes.upstreams import Provider
+    from arena.planning import Request
+    from arena.running import resume_run, start_run
 
     settings["streams"] = (False,) * no_stream + (True,) * stream
     if "all" in settings["protocols"]:
@@ -75,9 +89,9 @@ def command(
         name: list(dict.fromkeys(value)) if isinstance(value, tuple) else value
         for name, value in settings.items()
     }
-    request = Request(
-        arenas, frameworks, {name: value for name, value in given.items() if value not in (None, [])}, workers
-    )
+    given = {name: value for name, value in given.items() if value not in (None, [])}
+    provider = None if upstream is None else Provider(upstream, key_env)
+    request = Request(arenas, frameworks, given, workers, concurrency, provider)
     sound = (
         start_run(request, out) if resume is None else resume_run(request, Path(resume) if resume else out)
     )

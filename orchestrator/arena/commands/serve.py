@@ -1,24 +1,37 @@
+from pathlib import Path
+from typing import Any
+
 import click
+
+from arena.options import source_options
 
 
 @click.command("serve")
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=8400, show_default=True, help="0: any free port."
+    "--port", type=click.IntRange(0, 65535), default=8400, show_default=True, help="0: any free one."
 )
 @click.option("--host", default="127.0.0.1", show_default=True)
-@click.option("--mode", type=click.Choice(["mock"]), default="mock", show_default=True)
-def command(port: int, host: str, mode: str) -> None:
-    """Run the gateway alone. The mock answers any valid request with a fixed text and its usage."""
-    import socket
+@click.option("--mode", type=click.Choice(["mock", "live", "replay"]), default="mock", show_default=True)
+@source_options
+@click.option(
+    "--volatile", multiple=True, metavar="REGEX", help="Replay: request text to leave out of matching."
+)
+@click.option("--out", type=click.Path(path_type=Path), help="Record here. Live mode always records.")
+def command(port: int, host: str, out: Path | None, **options: Any) -> None:
+    """Run the gateway alone, for any client. The mock answers any valid request with a fixed text."""
+    import contextlib
 
-    from arena.errors import InputError
-    from arena_gateway.app import create_app
+    from arena.standalone import Standalone, listen
+    from arena.store import new_run_folder
+    from arena.traffic import record_traffic
     from arena_gateway.server import serve
 
-    app = create_app()
-    try:
-        listener = socket.create_server((host, port), backlog=2048)
-    except OSError as error:
-        raise InputError(f"Cannot listen on {host}:{port}: {error.strerror}") from None
-    click.echo(f"Serving the {mode} at http://{host}:{listener.getsockname()[1]}/v1")
-    serve(app, listener)
+    gateway = Standalone(**options)
+    folder = out or (new_run_folder() if gateway.mode == "live" else None)
+    with listen(host, port, gateway.holds_a_key) as listener, contextlib.ExitStack() as stack:
+        traffic = stack.enter_context(record_traffic(folder, gateway.settings())) if folder else None
+        app = gateway.app(traffic)
+        if folder:
+            click.echo(f"Recording to {folder}", err=True)
+        click.echo(f"Serving in {gateway.mode} mode at http://{host}:{listener.getsockname()[1]}/v1")
+        serve(app, listener)

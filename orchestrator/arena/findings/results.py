@@ -41,10 +41,22 @@ class ArenaResults:
         return []
 
 
-def passed_of(scores: list[Score]) -> str:
+def counted(scores: list[Score]) -> list[Score]:
     """Neither an unsupported trial nor an error of ours counts against a framework."""
-    counted = [score for score in scores if score.outcome not in ("unsupported", "harness_error")]
-    return f"{sum(score.outcome == 'passed' for score in counted)}/{len(counted)}"
+    return [score for score in scores if score.outcome not in ("unsupported", "harness_error")]
+
+
+def passed_of(scores: list[Score]) -> str:
+    trials = counted(scores)
+    return f"{sum(score.outcome == 'passed' for score in trials)}/{len(trials)}" if trials else "-"
+
+
+def dollars(costs: list[float | None], shared_by: int = 1) -> str:
+    """An unknown price shows as none, never as zero."""
+    if not costs or None in costs or not shared_by:
+        return "-"
+    amount = sum(filter(None, costs)) / shared_by
+    return f"${amount:,.2f}" if amount >= 1 else f"${amount:.6f}"
 
 
 def label_entries(entries: list[Entry]) -> dict[Entry, str]:

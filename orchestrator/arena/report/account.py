@@ -15,9 +15,11 @@ from arena_worker.job import Result
 _KINDS = {
     "turn": "",
     "side": ", a side request",
-    "fault": ", a scripted provider fault",
+    "fault": ", a provider's fault",
     "invalid": ", rejected as invalid",
     "capped": ", refused at the trial's limit",
+    "over_budget": ", refused at the run's cap",
+    "miss": ", not in the recording",
 }
 
 
@@ -55,6 +57,8 @@ def _heading(number: int, exchange: Exchange) -> str:
     usage = exchange.usage
     tokens = f", {usage.prompt:,} prompt tokens{' (estimated)' * usage.estimated}" if usage else ""
     timing = f"at {exchange.started:.3f} s, for {exchange.duration:.3f} s"
+    if exchange.first_byte is not None:
+        timing += f" (first byte after {exchange.first_byte:.3f} s)"
     who = f" from {exchange.role}" * bool(exchange.role) + f" after pause {exchange.leg}" * bool(exchange.leg)
     return f"Request {number}{who}: {len(exchange.request):,} bytes{tokens}, {timing}{_KINDS[exchange.kind]}"
 
@@ -77,6 +81,8 @@ def _request(prompt: Prompt, previous: Prompt | None) -> Iterator[str]:
 
 
 def _reply(exchange: Exchange, raw: bool) -> Iterator[str]:
+    if exchange.ending != "complete" and exchange.status:
+        yield "  the provider broke off" if exchange.ending == "cut" else "  the client left during the reply"
     if exchange.status is None:
         yield "  no reply was sent"
     elif raw or exchange.reply is None:

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from arena.findings import TABLES
+from arena.findings import tables_of
 from arena.findings.results import ArenaResults, label_entries
 from arena.records import Entry, Score
+from arena.report.footprint import footprint_table
 from arena.report.table import Table
 from arena.store import Store
 
@@ -41,11 +42,17 @@ class RunReport:
         ]
 
     def tables(self) -> list[Table]:
-        tables = [table for each in self.arenas for name in each.arena.tables for table in TABLES[name](each)]
-        return [table for table in [*tables, self._breaches(), self._settings()] if table.rows]
+        tables = [table for results in self.arenas for table in tables_of(results)]
+        return [
+            table
+            for table in [*tables, self._breaches(), self._settings(), footprint_table(self.manifest)]
+            if table.rows
+        ]
 
     def remarks(self) -> list[str]:
         remarks = [MOCK_CAVEAT] if self.manifest.settings.mode == "mock" else []
+        if self.manifest.settings.mode != "mock" and (model := self.manifest.settings.model):
+            remarks.append(f"The model was {model}, in {self.manifest.settings.mode} mode.")
         if missing := self.manifest.planned_trials - len(self.scores):
             remarks.append(f"The run is not finished: {missing:,} trials are missing. --resume runs them.")
         if errors := sum(score.outcome == "harness_error" for score in self.scores):

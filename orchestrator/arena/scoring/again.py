@@ -10,6 +10,9 @@ from arena.trials import Trial
 
 
 def score_again(store: Store) -> Iterator[Score]:
+    if store.manifest.settings.runtime == "none":  # a client's traffic has no rules to be scored by
+        yield from store.scores()
+        return
     tasks = tasks_of(store.arenas, store.manifest.settings)
     for old in store.scores():
         declaration = store.manifest.frameworks[old.framework].declaration

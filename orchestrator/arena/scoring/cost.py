@@ -5,12 +5,14 @@ prompt or around the input, and the request's settings. history: the rest, which
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import msgspec
 
 from arena.records import Split
 from arena.scoring.transcript import Transcript
 from arena_gateway import tokens
+from arena_gateway.capture import Exchange
 from arena_gateway.conversation import Prompt
 from arena_worker.job import Job
 
@@ -34,9 +36,14 @@ def by_source(transcript: Transcript) -> tuple[Split, Split]:
         settings = size - prompt.messages_bytes - prompt.tools_bytes
         in_bytes += _split(size, instructions, added + settings, prompt.tools_bytes)
         if usage:
-            instructions, added = _prose([prompt.text_of("system"), around_input], job, tokens.count)
+            instructions, added = _prose(
+                [prompt.text_of("system"), around_input], job, partial(tokens.text_tokens, prompt)
+            )
             added += tokens.format_tokens(prompt)
-            in_tokens += _split(usage.prompt, instructions, added, tokens.tools_tokens(prompt))
+            # A provider reports only a total, which is shared out as the estimate is.
+            scale = 1 if usage.estimated else usage.prompt / tokens.prompt_tokens(prompt)
+            parts = (int(part * scale) for part in (instructions, added, tokens.tools_tokens(prompt)))
+            in_tokens += _split(usage.prompt, *parts)
     return in_bytes, in_tokens
 
 
@@ -55,3 +62,9 @@ def _split(total: int, instructions: int, framework: int, tools: int) -> Split:
 
 def _json_size(text: str) -> int:
     return len(msgspec.json.encode(text)) - len('""')
+
+
+def dollars(exchanges: list[Exchange]) -> float | None:
+    """None unless every billed exchange has a price: part of a cost is not the cost."""
+    costs = [exchange.cost for exchange in exchanges if exchange.usage]
+    return sum(filter(None, costs)) if costs and None not in costs else None

@@ -3,13 +3,12 @@
 import json
 from collections.abc import Iterator
 
-from arena.casting import brief
 from arena.scoring.transcript import Request, Transcript, excerpt, holds
 
 
 def losses(transcript: Transcript) -> Iterator[str]:
     trial = transcript.trial
-    if not trial.delegates or trial.task.settings.mode != "mock":
+    if not trial.delegates or transcript.is_real:
         return
     mechanism, answer = trial.entry.variant, transcript.final_reply
     for stretch in trial.task.stretches:
@@ -21,8 +20,10 @@ def losses(transcript: Transcript) -> Iterator[str]:
         )
         if not taker:
             yield f"the {stretch.delegate.to} was never asked"
-        elif not _was_told(taker, task := brief(stretch.delegate, mechanism)):
-            yield f"the {stretch.delegate.to} was not told {excerpt(task)}"
+        elif missing := [
+            text for text in (stretch.delegate.task, stretch.delegate.context) if not _was_told(taker, text)
+        ]:
+            yield f"the {stretch.delegate.to} was not told {excerpt(missing[0])}"
         elif mechanism == "subagent" and answer and not _was_told(giver, answer.text or ""):
             yield f"the answer of the {stretch.delegate.to} did not come back to the {stretch.role}"
 

@@ -29,7 +29,7 @@ def _findings(transcript: Transcript, audit: Audit) -> Iterator[Finding]:
         exchange, prompt = request.exchange, request.prompt
         if exchange.kind == "capped" and job.max_calls:
             yield "call_cap", f"it asked for more than the cap of {job.max_calls} calls"
-        if exchange.kind == "fault" and exchange.status is None:
+        if exchange.kind == "fault" and exchange.status is None and not exchange.real:
             yield from _timeout(exchange.duration, job.timeout)
         if prompt is None:
             continue

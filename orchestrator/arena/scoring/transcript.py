@@ -1,10 +1,12 @@
 """A trial's capture with its requests parsed, once, for all the scorers."""
 
+import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from arena.scoring.real_replies import interpret
 from arena.trials import Trial
 from arena_gateway.capture import Capture, Exchange
 from arena_gateway.conversation import Prompt, Refusal, Reply
@@ -24,7 +26,12 @@ class Transcript:
         self.trial = trial
         self.job = trial.job()
         self.tool_runs = capture.tool_runs
-        self.requests = list(read_requests(capture.exchanges))
+        self.is_real = any(exchange.real for exchange in capture.exchanges)
+        exchanges = [
+            replace(each, reply=interpret(each.reply, trial)) if each.real and each.reply else each
+            for each in capture.exchanges
+        ]
+        self.requests = list(read_requests(exchanges))
         self.llm_calls = sum(exchange.answered for exchange in capture.exchanges)
         self.pauses = [leg for leg in legs if leg.status == "paused"]
 
@@ -55,18 +62,15 @@ class Transcript:
 
 def read_requests(exchanges: list[Exchange]) -> Iterator[Request]:
     """Each prompt as the model saw it, with any history that the provider kept."""
-    prompts = list(map(_parse, exchanges))
-    continued = {prompt.previous_reply for prompt in prompts if prompt and prompt.previous_reply}
     history = History()
-    for exchange, prompt in zip(exchanges, prompts, strict=True):
-        if prompt and prompt.previous_reply:
-            try:
+    for exchange in exchanges:
+        prompt = _parse(exchange)
+        if prompt:
+            with contextlib.suppress(Refusal):
                 prompt = history.expand(prompt)
-            except Refusal:
-                prompt = replace(prompt, previous_reply=None)
-        if prompt and exchange.reply_id and exchange.reply_id in continued:
-            spoken = PROTOCOLS[exchange.protocol].read_reply(exchange.response).reply
-            history.remember(exchange.reply_id, prompt, spoken or Reply())
+            if prompt.store and exchange.reply_id:
+                spoken = PROTOCOLS[exchange.protocol].read_reply(exchange.response).reply
+                history.remember(exchange.reply_id, prompt, spoken or Reply())
         yield Request(exchange, prompt)
 
 

@@ -12,6 +12,12 @@ Verdict = tuple[Outcome, str | None]
 
 def verdict(transcript: Transcript, result: Result, audit: Audit) -> Verdict:
     task, answer = transcript.trial.task, result.answer or ""
+    if miss := next((each.exchange for each in transcript.requests if each.exchange.kind == "miss"), None):
+        return "harness_error", f"Replay miss. {miss.error}"
+    last = transcript.requests[-1].exchange if transcript.requests else None
+    if last and last.real and last.kind == "fault" and result.status in ("raised", "timed_out", "answered"):
+        what = last.error or (f"status {last.status}" if last.status else "no reply in time")
+        return "harness_error", f"Provider outage: {what}"
     if result.status == "paused":
         return "failed", f"it paused {len(transcript.pauses)} times, and would not go on"
     if result.status not in ("answered", "raised"):
@@ -47,6 +53,9 @@ def _lost(transcript: Transcript, answer: str, audit: Audit) -> Verdict | None:
             "silent",
             f"it returned {excerpt(answer)} after the provider's error ({last.status or 'timeout'})",
         )
+    if transcript.is_real:
+        # Frameworks rightly parse a real model's text, and a forced answer is an answer. Only none is a loss.
+        return None if answer.strip() else ("silent", "it returned no answer")
     if final is None and last.kind == "side":
         return "failed", "it gave up: it withdrew the tools and forced an answer"
     if final is None:

@@ -1,0 +1,114 @@
+"""Live: a real provider answers, within the run's allowance, and the gateway reads what it said."""
+
+import contextlib
+from dataclasses import dataclass
+
+import aiohttp
+
+from arena_gateway import replies, tokens
+from arena_gateway.capture import Exchange, Kind
+from arena_gateway.client import Client
+from arena_gateway.conversation import Prompt, Reading, Refusal, Reply, Usage
+from arena_gateway.prices import cost_of
+from arena_gateway.script import ScriptedModel
+from arena_gateway.sources.playback import play
+from arena_gateway.sources.relay import Relay, new_session
+from arena_gateway.spec import Allowance, Live
+
+_PROVIDERS_OWN_FAULTS = (401, 402, 403, 404, 408, 409, 429)
+
+
+@dataclass
+class Spending:
+    allowance: Allowance
+    dollars: float = 0.0
+    requests: int = 0
+
+    def cap_reached(self) -> str | None:
+        if self.allowance.requests is not None and self.requests >= self.allowance.requests:
+            return "request cap"
+        if self.allowance.dollars is not None and self.dollars >= self.allowance.dollars:
+            return "spending cap"
+        return None
+
+
+class Providers:
+    """What a gateway's live trials share: connections, and each run's spending."""
+
+    def __init__(self) -> None:
+        self._session: aiohttp.ClientSession | None = None
+        self._spending: dict[str, Spending] = {}
+
+    @property
+    def session(self) -> aiohttp.ClientSession:
+        self._session = self._session or new_session()
+        return self._session
+
+    def spending(self, allowance: Allowance) -> Spending:
+        return self._spending.setdefault(allowance.id, Spending(allowance))
+
+    async def close(self) -> None:
+        if self._session:
+            await self._session.close()
+
+
+class LiveSource:
+    def __init__(self, live: Live, providers: Providers, model: ScriptedModel | None = None) -> None:
+        """A trial has a `model`, to tell its roles apart. Outside one, a client may bring its own key."""
+        self._live = live
+        self._providers = providers
+        self._spending = providers.spending(live.allowance)
+        self._model = model
+        cost_of(Usage(0, 0), "")  # loads the price list now, and not while a reply is being timed
+
+    def begin(self, client: Client) -> Exchange:
+        if cap := self._spending.cap_reached():
+            refusal = Refusal(f"The {cap} has been reached.", code="over_budget")
+            exchange = replies.refused(client.protocol, client.body, refusal, "over_budget")
+            exchange.error = cap
+            return exchange
+        self._spending.requests += 1
+        return Exchange(protocol=client.protocol.NAME, kind="fault", real=True, request=client.body)
+
+    async def deliver(self, exchange: Exchange, client: Client) -> None:
+        if not exchange.real:
+            await play(exchange, client)
+            return
+        upstream = self._live.upstreams[exchange.protocol]
+        await Relay(exchange, client, upstream, client_may_sign=self._model is None).run(
+            self._providers.session
+        )
+        reading = client.protocol.read_reply(exchange.response)
+        # Clients hang up on a stream's last event, before its connection ends.
+        if reading.complete and exchange.ending == "abandoned":
+            exchange.ending = "complete"
+        exchange.kind, exchange.error = _kind(exchange, reading), exchange.error or reading.error
+        exchange.reply, exchange.reply_id, exchange.usage = reading.reply, reading.id, reading.usage
+        model = reading.model
+        if self._model or not (model and reading.usage):
+            with contextlib.suppress(Refusal):
+                prompt = client.protocol.parse(client.body)
+                model = model or prompt.model
+                self._read_request(exchange, prompt)
+        if exchange.usage and model:
+            exchange.cost = cost_of(exchange.usage, model, upstream.url)
+            self._spending.dollars += exchange.cost or 0.0
+
+    def _read_request(self, exchange: Exchange, prompt: Prompt) -> None:
+        # What a provider did not report, as for a stream that was cut, is billed all the same.
+        if exchange.usage is None and exchange.status in (200, None):
+            exchange.usage = Usage(
+                tokens.prompt_tokens(prompt), tokens.reply_tokens(exchange.reply or Reply(), prompt)
+            )
+        if self._model:
+            exchange.role, is_side = self._model.classify(prompt)
+            if is_side and exchange.kind == "turn":
+                exchange.kind = "side"
+
+
+def _kind(exchange: Exchange, reading: Reading) -> Kind:
+    status = exchange.status or 0
+    if 400 <= status < 500 and status not in _PROVIDERS_OWN_FAULTS:
+        return "invalid"
+    answered = status == 200 and exchange.ending == "complete" and reading.reply and not reading.error
+    return "turn" if answered else "fault"

@@ -1,0 +1,45 @@
+"""The mock: a script for a trial, and a fixed text where there is none."""
+
+from arena_gateway import replies
+from arena_gateway.capture import Exchange
+from arena_gateway.client import Client
+from arena_gateway.conversation import Prompt, Refusal, Reply
+from arena_gateway.history import History
+from arena_gateway.script import NEUTRAL_TEXT, ScriptedModel
+from arena_gateway.sources.playback import play
+from arena_gateway.spec import ProviderFault
+
+
+class MockSource:
+    def __init__(self, model: ScriptedModel | None = None) -> None:
+        self._model = model
+        self._history = History()
+        self._turns = 0
+
+    def begin(self, client: Client) -> Exchange:
+        try:
+            prompt = replies.accept(client.protocol, client.body, self._history)
+        except Refusal as refusal:
+            return replies.refused(client.protocol, client.body, refusal, "invalid")
+        if self._model is None:
+            return self._say(Reply(NEUTRAL_TEXT), client, prompt)
+        role, step = self._model.next_step(prompt)
+        if step is None:
+            exchange = self._say(Reply(NEUTRAL_TEXT), client, prompt)
+            exchange.kind = "side"
+        elif step.reply is None:
+            exchange = replies.faulted(client.protocol, client.body, step.fault or ProviderFault())
+        else:
+            meant = replies.with_call_ids(client.protocol, step.reply, self._turns)
+            spoken = replies.with_call_ids(client.protocol, self._model.speak(meant, prompt), self._turns)
+            exchange = self._say(spoken, client, prompt)
+            exchange.reply = meant
+        exchange.role = role
+        return exchange
+
+    async def deliver(self, exchange: Exchange, client: Client) -> None:
+        await play(exchange, client)
+
+    def _say(self, reply: Reply, client: Client, prompt: Prompt) -> Exchange:
+        self._turns += 1
+        return replies.answered(client.protocol, client.body, prompt, reply, self._history)

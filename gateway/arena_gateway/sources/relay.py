@@ -1,0 +1,163 @@
+"""Forwards one request to a provider, and each chunk of its reply back at once."""
+
+import asyncio
+import os
+import time
+import urllib.request
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+import aiohttp
+
+from arena_gateway import redaction
+from arena_gateway.capture import Exchange
+from arena_gateway.client import Client
+from arena_gateway.conversation import Refusal
+from arena_gateway.redaction import Masker
+from arena_gateway.sources.playback import play
+from arena_gateway.spec import Upstream
+
+LONGEST_REPLY = 64 * 2**20
+
+_CREDENTIALS = ("authorization", "x-api-key", "api-key")
+_NOT_FORWARDED = {
+    *("host", "connection", "keep-alive", "te", "upgrade", "expect", "transfer-encoding", "content-length"),
+    *("cookie", "proxy-authorization", *_CREDENTIALS),
+}
+
+
+def new_session() -> aiohttp.ClientSession:
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        # How long to wait for a reply is the client's choice: when it leaves, so do we.
+        timeout=aiohttp.ClientTimeout(total=None, connect=30),
+    )
+
+
+class Relay:
+    def __init__(self, exchange: Exchange, client: Client, upstream: Upstream, client_may_sign: bool) -> None:
+        self._exchange = exchange
+        self._client = client
+        self._upstream = upstream
+        self._credentials = _credentials(client, upstream, client_may_sign)
+        keys = [value.removeprefix("Bearer ") for value in self._credentials.values()]
+        self._masker = Masker([*keys, *_secrets_in(upstream.url)])
+        self._chunks: list[bytes] = []
+        self._is_finished = False
+        self._began = time.perf_counter()
+
+    async def run(self, session: aiohttp.ClientSession) -> None:
+        exchange = self._exchange
+        exchange.request = self._masker.mask(exchange.request)
+        forwarding = asyncio.ensure_future(self._forward(session))
+        leaving = asyncio.ensure_future(self._client.left())
+        try:
+            await asyncio.wait([forwarding, leaving], return_when=asyncio.FIRST_COMPLETED)
+            if forwarding.done() or self._is_finished:
+                await forwarding
+            else:
+                exchange.ending = "abandoned"
+        except (aiohttp.ClientError, OSError, ValueError) as error:
+            exchange.error = self._describe(error)
+            exchange.ending = "cut"
+        finally:
+            forwarding.cancel()  # which closes the provider's connection
+            leaving.cancel()
+            exchange.response = b"".join(self._chunks)
+        if exchange.status is None and exchange.error:
+            await self._bad_gateway(exchange.error)
+
+    async def _forward(self, session: aiohttp.ClientSession) -> None:
+        client, exchange = self._client, self._exchange
+        base, _, own_query = self._upstream.url.partition("?")
+        query = "&".join(filter(None, [own_query, client.query]))
+        headers = {name: value for name, value in client.headers.items() if name not in _NOT_FORWARDED}
+        async with session.post(
+            base.rstrip("/") + client.protocol.PATH + (query and f"?{query}"),
+            data=client.body,
+            headers=headers | self._credentials | {"accept-encoding": "identity"},
+            allow_redirects=False,  # a key goes only to the host that the user named
+            proxy=_proxy_for(base),
+        ) as response:
+            exchange.status, exchange.first_byte = response.status, self._elapsed()
+            kept = redaction.response_headers(response.headers)
+            exchange.response_headers = {name: self._masker.mask_text(kept[name]) for name in kept}
+            if response.content.is_eof() and "event-stream" not in kept.get("content-type", ""):
+                body = self._masker.mask(await response.read())
+                self._chunks.append(body)
+                await client.start(
+                    response.status, exchange.response_headers | {"content-length": str(len(body))}
+                )
+                await self._finish(body)
+            else:
+                await client.start(response.status, exchange.response_headers)
+                await self._stream(response)
+
+    async def _stream(self, response: aiohttp.ClientResponse) -> None:
+        async for chunk, _ in response.content.iter_chunks():
+            if response.content.total_bytes > LONGEST_REPLY:
+                raise ValueError(f"the reply is longer than {LONGEST_REPLY // 2**20} MiB")
+            await self._write(self._masker.feed(chunk))
+        await self._write(self._masker.flush())
+        await self._finish()
+
+    async def _finish(self, last: bytes = b"") -> None:
+        self._is_finished = True  # from here on, the server reports the client as gone
+        await self._client.finish(last)
+
+    async def _write(self, chunk: bytes) -> None:
+        if chunk:
+            self._chunks.append(chunk)
+            self._exchange.chunk_sizes.append(len(chunk))
+            self._exchange.chunk_times.append(self._elapsed())
+            await self._client.write(chunk)
+
+    async def _bad_gateway(self, cause: str) -> None:
+        exchange = self._exchange
+        exchange.status, exchange.ending = 502, "complete"
+        exchange.response = self._client.protocol.render_error(
+            Refusal(cause, status=502, code="upstream_unreachable")
+        )
+        await play(exchange, self._client)
+
+    def _describe(self, error: Exception) -> str:
+        """In our own words: aiohttp's hold the whole URL."""
+        if isinstance(error, aiohttp.ClientConnectorError):
+            failure = error.os_error
+            cause = (
+                os.strerror(failure.errno) if isinstance(failure, ConnectionError) and failure.errno else ""
+            )
+        else:
+            cause = str(error) if type(error) is ValueError else ""
+        what = "could not be reached" if self._exchange.status is None else "broke off"
+        return f"{redaction.provider_name(self._upstream.url)} {what}: {cause or type(error).__name__}"
+
+    def _elapsed(self) -> float:
+        return round(time.perf_counter() - self._began, 6)
+
+
+def _credentials(client: Client, upstream: Upstream, client_may_sign: bool) -> dict[str, str]:
+    if upstream.key is None:
+        return {
+            name: client.headers[name] for name in _CREDENTIALS if client_may_sign and name in client.headers
+        }
+    if client.protocol.NAME == "messages":
+        return {"x-api-key": upstream.key}
+    return {"authorization": f"Bearer {upstream.key}"}
+
+
+@lru_cache(maxsize=64)
+def _secrets_in(url: str) -> list[str]:
+    parts = urlsplit(url)
+    pairs = [pair.partition("=") for pair in parts.query.split("&")]
+    return [parts.password or "", *(value for name, _, value in pairs if "version" not in name)]
+
+
+@lru_cache(maxsize=64)
+def _proxy_for(url: str) -> str | None:
+    """The user's HTTPS_PROXY and NO_PROXY. aiohttp's own look-up costs a thread for each request."""
+    parts = urlsplit(url)
+    return (
+        None if urllib.request.proxy_bypass(parts.netloc) else urllib.request.getproxies().get(parts.scheme)
+    )

@@ -1,0 +1,74 @@
+"""Replay: a request gets the recorded reply to that very request, or a loud miss."""
+
+import difflib
+import re
+from collections import defaultdict, deque
+from itertools import islice
+
+import msgspec
+from msgspec.structs import replace
+
+from arena_gateway import replies
+from arena_gateway.capture import Exchange
+from arena_gateway.client import Client
+from arena_gateway.conversation import Refusal
+from arena_gateway.sources.playback import play
+from arena_gateway.spec import Replay
+
+_MOST_DIFF_LINES = 30
+_LONGEST_DIFF_LINE = 240
+
+
+class ReplaySource:
+    def __init__(self, replay: Replay) -> None:
+        self._paced = replay.paced
+        self._volatile = [re.compile(pattern.encode()) for pattern in replay.volatile]
+        self._unplayed: defaultdict[tuple[str, bytes], deque[Exchange]] = defaultdict(deque)
+        for exchange in replay.exchanges:
+            if exchange.kind not in ("capped", "over_budget", "miss"):  # those were the gateway's own words
+                self._unplayed[exchange.protocol, self._canonical(exchange.request)].append(exchange)
+
+    def begin(self, client: Client) -> Exchange:
+        key = client.protocol.NAME, self._canonical(client.body)
+        if queue := self._unplayed.get(key):
+            return replace(queue.popleft(), request=client.body)
+        if key in self._unplayed:
+            cause = "This request has been sent more often than it was recorded."
+        else:
+            cause = f"This request is not in the recording. {self._difference(*key)}"
+        exchange = replies.refused(client.protocol, client.body, Refusal(cause, code="replay_miss"), "miss")
+        exchange.error = cause
+        exchange.response_headers["x-should-retry"] = "false"
+        return exchange
+
+    async def deliver(self, exchange: Exchange, client: Client) -> None:
+        await play(exchange, client, self._paced)
+
+    def _canonical(self, body: bytes) -> bytes:
+        """Spacing and the order of keys say nothing, so they take no part in matching."""
+        for pattern in self._volatile:
+            body = pattern.sub(b"<volatile>", body)
+        try:
+            return msgspec.json.encode(msgspec.json.decode(body), order="sorted")
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+            return body
+
+    def _difference(self, protocol: str, request: bytes) -> str:
+        recorded = [_lines(body) for name, body in self._unplayed if name == protocol]
+        if not recorded:
+            return f"It holds no request on the protocol {protocol}."
+        sent = _lines(request)
+        distinct = set(sent)
+        nearest = min(recorded, key=lambda lines: len(distinct.symmetric_difference(lines)))
+        diff = difflib.unified_diff(nearest, sent, "recorded", "sent", n=1, lineterm="")
+        shown = [line[:_LONGEST_DIFF_LINE] for line in islice(diff, _MOST_DIFF_LINES)]
+        return "\n".join(["It differs from the nearest one in:", *shown])
+
+
+def _lines(body: bytes) -> list[str]:
+    try:
+        text = msgspec.json.format(body, indent=1)
+    except (msgspec.DecodeError, RecursionError):
+        text = body.replace(b',"', b',\n"')
+    # Prompts are long strings. Cut at their sentences, a change shows wherever it is.
+    return re.split(r"\n|(?<=\\n)|(?<=\. )", text.decode(errors="replace"))

@@ -1,0 +1,50 @@
+from pathlib import Path
+
+import click
+
+
+@click.group("import")
+def command() -> None:
+    """Write an arena file from another source."""
+
+
+@command.command("recording")
+@click.argument("source", type=click.Path(path_type=Path))
+@click.option("--out", type=click.Path(path_type=Path), help="A new file. Default: standard output.")
+@click.option("--name", default="recorded", show_default=True, help="The arena's name.")
+def recording(source: Path, out: Path | None, name: str) -> None:
+    """Make scripts of a recording's turns, so that any framework can face them."""
+    from arena.importing import arena_text
+    from arena.importing.recording import items_of_run
+    from arena.importing.traffic import items_of_traffic
+    from arena.store import read_run
+
+    with read_run(source) as store:
+        settings = store.manifest.settings
+        head = {
+            "name": name,
+            "description": f"The recorded turns of {settings.model or 'a model'}.",
+            "model_written": True,
+        }
+        items = (items_of_traffic if settings.runtime == "none" else items_of_run)(store, _say)
+        _write(arena_text(head, items, _say), out)
+
+
+def _say(message: str) -> None:
+    from arena.report.text import printable
+
+    click.echo(printable(message), err=True)
+
+
+def _write(text: str, out: Path | None) -> None:
+    from arena.errors import InputError
+
+    if out is None:
+        click.echo(text, nl=False)
+        return
+    try:
+        with out.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise InputError(f"Cannot write {out}: {error.strerror}") from None
+    _say(f"Wrote {out}. To run it: arena run --arena {out}")

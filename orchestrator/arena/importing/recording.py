@@ -1,0 +1,81 @@
+"""A recording as an arena: a real model's turns, mistakes included, become scripts for every framework."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from arena.arena_files.records import record_problem
+from arena.arena_files.tools import Tool
+from arena.importing import ItemData, Say
+from arena.importing.steps import script_of
+from arena.records import Score
+from arena.scoring.transcript import Transcript
+from arena.store import Store
+from arena.tasks import tasks_of
+from arena.trials import Trial
+from arena_gateway.conversation import Call, Reply
+
+
+def items_of_run(store: Store, say: Say) -> Iterator[ItemData]:
+    tasks, manifest = tasks_of(store.arenas, store.manifest.settings), store.manifest
+    scores = sorted((score for score in store.scores() if score.llm_calls), key=lambda score: score.key)
+    per_item, taken = Counter(score.item for score in scores), Counter[str]()
+    for score in scores:
+        name = score.item if per_item[score.item] == 1 else f"{score.item}.{score.framework}"
+        taken[name] += 1
+        name += f".{taken[name]}" * (taken[name] > 1)
+        declaration = manifest.frameworks[score.framework].declaration
+        trial = Trial(score.entry, declaration, tasks[score.arena, score.item], score.repeat)
+        if trial.delegates or score.outcome == "harness_error":
+            say(
+                f"Left out {name}: "
+                + ("its turns are several agents'" if trial.delegates else "it was cut short")
+            )
+        else:
+            yield _item(name, score, Transcript(trial, *store.evidence(score)))
+
+
+def _item(name: str, score: Score, transcript: Transcript) -> ItemData:
+    task = transcript.trial.task
+    is_code = transcript.is_real and transcript.trial.declaration.dialect == "code"
+    schema = task.output_schema
+    replies = _what_code_did(transcript, score.answer) if is_code else _turns(transcript)
+    instructions = [
+        task.item.instructions or task.arena.instructions,
+        *(role.instructions for role in task.roles),
+    ]
+    return {
+        "id": name,
+        "title": f"Recorded on {score.framework}, where the outcome was {score.outcome}",
+        "instructions": "\n".join(instructions),
+        "input": task.item.input,
+        "tools": list(map(_tool_data, task.tools.values())),
+        **task.item.model_dump(include={"decision", "kill_at_pause"}, exclude_defaults=True),
+        **({"output_schema": schema} if schema else {}),
+        **script_of(replies, is_answer=lambda text: not (schema and record_problem(text, schema))),
+    }
+
+
+def _turns(transcript: Transcript) -> Iterator[Reply]:
+    answered = [request.exchange for request in transcript.requests if request.exchange.answered]
+    for exchange in answered:
+        # A real model's forced answer is its answer; a summary on the way is not a turn.
+        if exchange.reply and (exchange.kind == "turn" or (exchange.real and exchange is answered[-1])):
+            calls = [call for call in exchange.reply.calls if not call.delegate]
+            yield Reply(exchange.reply.text, calls)
+
+
+def _what_code_did(transcript: Transcript, answer: str | None) -> Iterator[Reply]:
+    """Code has no form in other dialects, but the calls that it made do."""
+    for run in transcript.tool_runs:
+        yield Reply(calls=[Call(run.name, json.dumps(run.arguments))])
+    if answer:
+        yield Reply(answer)
+
+
+def _tool_data(tool: Tool) -> Any:
+    is_plain_built_in = (
+        tool.results is None and tool.model_dump() == Tool.model_validate(tool.name).model_dump()
+    )
+    return tool.name if is_plain_built_in else tool.model_dump(exclude_defaults=True)

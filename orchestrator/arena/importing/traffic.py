@@ -1,0 +1,89 @@
+"""One client's recorded traffic as an arena. Tasks, tools and results are all read from the wire."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from arena.arena_files import tools
+from arena.importing import ItemData, Say
+from arena.importing.steps import arguments_of, script_of
+from arena.scoring.transcript import read_requests
+from arena.store import Store
+from arena_gateway.conversation import Message, Prompt, Reply, Tool
+
+_NO_INSTRUCTIONS = "Help the user."
+
+
+@dataclass
+class _Task:
+    opening: Prompt
+    last: Prompt
+    replies: list[Reply] = field(default_factory=list)
+
+
+def items_of_traffic(store: Store, say: Say) -> Iterator[ItemData]:
+    tasks: list[_Task] = []
+    awaiting: dict[
+        tuple[bytes, tuple[str | None, ...]], _Task
+    ] = {}  # by opening, and the ids of its last calls
+    strays = 0
+    for request in read_requests(list(store.exchanges())):
+        prompt, reply = request.prompt, request.exchange.reply
+        if not (prompt and reply and request.exchange.answered):
+            continue
+        turns = [message for message in prompt.messages if message.role == "assistant"]
+        opening = _opening(prompt.messages)
+        if not turns:
+            tasks.append(task := _Task(prompt, prompt))
+        elif found := awaiting.pop((opening, tuple(call.id for call in turns[-1].calls)), None):
+            task = found
+        else:
+            strays += 1
+            continue
+        task.last = prompt
+        task.replies.append(reply)
+        if reply.calls:
+            awaiting[opening, tuple(call.id for call in reply.calls)] = task
+    if strays:
+        say(f"Left out {strays} requests that go on from an earlier answer: an item has no history.")
+    for number, task in enumerate(tasks, 1):
+        yield {
+            "id": f"task-{number:02}",
+            "instructions": task.opening.text_of("system") or _NO_INSTRUCTIONS,
+            "input": task.opening.text_of("user"),
+            "tools": [_tool(tool, task.last.messages) for tool in task.opening.tools],
+            **script_of(task.replies),
+        }
+
+
+def _opening(messages: list[Message]) -> bytes:
+    return msgspec.msgpack.encode(next((message for message in messages if message.role == "user"), None))
+
+
+def _tool(tool: Tool, history: list[Message]) -> dict[str, Any]:
+    declared = {
+        "name": tool.name,
+        "description": tool.description or tool.name,
+        "parameters": {"type": "object", "properties": {}} | tool.parameters,
+    }
+    unrecorded = {"return": "Error: no result was recorded for these arguments."}
+    result_of = {message.call_id: message.text for message in history if message.call_id}
+    results = [
+        {"when": arguments, "return": result_of[call.id]}
+        for message in history
+        for call in message.calls
+        if call.name == tool.name and call.id in result_of and (arguments := arguments_of(call)) is not None
+        if _fits(declared | {"results": [{"when": arguments} | unrecorded]})
+    ]
+    # A `when` matches any call that has at least its arguments, so the fullest come first.
+    return declared | {"results": [*sorted(results, key=lambda result: -len(result["when"])), unrecorded]}
+
+
+def _fits(tool: dict[str, Any]) -> bool:
+    try:
+        tools.Tool.model_validate(tool)
+    except ValueError:
+        return False
+    return True

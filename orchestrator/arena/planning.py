@@ -1,0 +1,126 @@
+"""Turns what the user asked for into a plan, for a new run or for one that is resumed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from arena.arena_files import load_arenas
+from arena.errors import InputError, suggestion
+from arena.frameworks import load_frameworks
+from arena.modes import live, replay
+from arena.modes.upstreams import Provider
+from arena.plan import Plan
+from arena.records import Settings
+from arena.runtimes.choice import choose_runtime
+from arena.store import Store, read_run
+
+# A resumed run may change these, since they alter no trial.
+_ADJUSTABLE = ("max_cost", "max_requests", "trust_model_code")
+
+
+@dataclass(frozen=True)
+class Request:
+    arenas: Sequence[str]
+    frameworks: Sequence[str]
+    settings: dict[str, Any]  # only those that the user gave
+    workers: int | None = None
+    concurrency: int | None = None
+    provider: Provider | None = None
+
+
+def plan_new_run(request: Request) -> Plan:
+    given = request.settings | {"runtime": choose_runtime(request.settings.get("runtime"))}
+    mode = given.get("mode", "mock")
+    _check_mode(mode, given, request.provider)
+    if mode == "replay":
+        return _plan_replay(request, given)
+    arenas, frameworks = load_arenas(request.arenas), load_frameworks(request.frameworks)
+    if request.provider is None:
+        return Plan(Settings(**given), arenas, frameworks)
+    settings = Settings(**live.DEFAULTS | given)
+    settings.provider = request.provider.name
+    if not settings.protocols:
+        defaults = {framework.declaration.protocols[0] for framework in frameworks}
+        if request.provider.name == "anthropic.com":
+            settings.protocols = ["messages"]
+        else:  # one provider seldom speaks them all
+            settings.protocols = list(defaults) if len(defaults) == 1 else ["chat"]
+    for protocol in settings.protocols:
+        request.provider.require_key(protocol)
+    if not request.arenas or "all" in request.arenas:
+        arenas = [arena for arena in arenas if arena.live]
+    return Plan(settings, arenas, frameworks)
+
+
+def _check_mode(mode: str, given: dict[str, Any], provider: Provider | None) -> None:
+    if mode == "live" and not (provider and given.get("model")):
+        raise InputError("--mode live needs --upstream URL and --model NAME.")
+    if mode != "live" and (provider or "max_cost" in given or "max_requests" in given):
+        raise InputError("--upstream, --max-cost and --max-requests need --mode live.")
+    if mode == "replay" and "recording" not in given:
+        raise InputError("--mode replay needs --from RUN.")
+    if mode != "replay" and ("recording" in given or "paced" in given):
+        raise InputError("--from and --paced need --mode replay.")
+
+
+def _plan_replay(request: Request, given: dict[str, Any]) -> Plan:
+    with read_run(Path(given["recording"])) as recording:
+        manifest, recorded = recording.manifest, {arena.name: arena for arena in recording.arenas}
+    elsewhere = "`arena import recording` makes an arena of it, which runs on any framework."
+    if manifest.settings.runtime == "none":
+        raise InputError(f"{given['recording']} holds one client's traffic, not trials. {elsewhere}")
+    references = [name for name in request.frameworks if name != "all"]
+    frameworks = load_frameworks(references or [each.reference for each in manifest.frameworks.values()])
+    for framework in frameworks:
+        if framework.name not in manifest.frameworks:
+            raise InputError(f"The recording has no trial of {framework.name}. {elsewhere}")
+    arenas = []
+    for reference in [name for name in request.arenas if name != "all"] or recorded:
+        [arena] = [recorded[reference]] if reference in recorded else load_arenas([reference])
+        if arena.name not in recorded:
+            raise InputError(f"The recording has no arena {arena.name!r}. {suggestion(arena.name, recorded)}")
+        arenas.append(arena)
+    inherited = {name: getattr(manifest.settings, name) for name in replay.INHERITED}
+    if inherited["items"]:
+        kept = {item.id for arena in arenas for item in arena.items}
+        inherited["items"] = [item for item in inherited["items"] if item in kept] or inherited["items"]
+    return Plan(Settings(**inherited | given), arenas, frameworks)
+
+
+def plan_resumed_run(request: Request, store: Store) -> Plan:
+    stored = store.manifest
+    frameworks = load_frameworks(
+        request.frameworks or [each.reference for each in stored.frameworks.values()]
+    )
+    arenas = store.arenas if request.arenas in ((), ("all",)) else load_arenas(request.arenas)
+    for name in _ADJUSTABLE:
+        setattr(stored.settings, name, request.settings.get(name, getattr(stored.settings, name)))
+    plan = Plan(stored.settings, arenas, frameworks)
+    if difference := _difference(plan, store, request):
+        raise InputError(f"Cannot resume {store.folder}: {difference}.")
+    return plan
+
+
+def _difference(plan: Plan, store: Store, request: Request) -> str | None:
+    """One run must not mix trials that were made in different ways."""
+    stored, wanted = store.manifest, plan.manifest()
+    for name, value in request.settings.items():
+        if getattr(stored.settings, name) != value:
+            return f"it was started with {name} {getattr(stored.settings, name)}, not {value}"
+    if stored.settings.provider != (request.provider and request.provider.name):
+        if stored.settings.provider is None:
+            return "it is not a live run"
+        return f"give its --upstream at {stored.settings.provider} again, as a run does not store the URL"
+    if wanted.arena_hashes != stored.arena_hashes:
+        return "it was started with other arenas, or their contents have changed"
+    if wanted.frameworks.keys() != stored.frameworks.keys():
+        return f"it was started with the frameworks {', '.join(stored.frameworks)}"
+    has_results = {framework for framework, *_ in store.finished()}
+    for name, now in wanted.frameworks.items():
+        then = stored.frameworks[name]
+        if (now.lock_hash, now.adapter_hash) != (then.lock_hash, then.adapter_hash):
+            if name in has_results or now.version != then.version:
+                return f"the lock file or the adapter of {name} has changed"
+            stored.frameworks[name] = now  # it never ran, and has since been mended
+    return None

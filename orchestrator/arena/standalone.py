@@ -1,0 +1,105 @@
+"""The gateway alone, for a client that is not one of our workers."""
+
+import ipaddress
+import re
+import socket
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from fastapi import FastAPI
+
+from arena.errors import InputError
+from arena.modes.upstreams import Provider
+from arena.records import Settings
+from arena.report.text import printable
+from arena.store import read_run
+from arena.traffic import Traffic
+from arena_gateway.app import create_app
+from arena_gateway.capture import Exchange
+from arena_gateway.protocols import PROTOCOLS
+from arena_gateway.sources import Source
+from arena_gateway.sources.live import LiveSource, Providers
+from arena_gateway.sources.mock import MockSource
+from arena_gateway.sources.replay import ReplaySource
+from arena_gateway.spec import Allowance, Live, Replay
+from arena_gateway.witness import Witness
+
+
+@dataclass
+class Standalone:
+    mode: str
+    upstream: str | None = None
+    key_env: str | None = None
+    max_cost: float | None = None
+    max_requests: int | None = None
+    recording: str | None = None
+    paced: bool | None = None
+    volatile: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if (self.mode == "live") != bool(self.upstream):
+            raise InputError("--mode live and --upstream URL go together.")
+        if (self.mode == "replay") != bool(self.recording):
+            raise InputError("--mode replay and --from RUN go together.")
+        for pattern in self.volatile:
+            try:
+                re.compile(pattern.encode())
+            except re.error as error:
+                raise InputError(f"--volatile {pattern!r} is not a regular expression: {error}") from None
+        self._providers = Providers()
+        self._source = self._make_source()
+
+    @cached_property
+    def _provider(self) -> Provider | None:
+        return Provider(self.upstream, self.key_env) if self.upstream else None
+
+    @property
+    def holds_a_key(self) -> bool:
+        return bool(self._provider and any(self._provider.upstream_for(name).key for name in PROTOCOLS))
+
+    def settings(self) -> Settings:
+        provider = self._provider.name if self._provider else None
+        return Settings(mode=self.mode, runtime="none", provider=provider, recording=self.recording)
+
+    def app(self, traffic: Traffic | None) -> FastAPI:
+        def record(position: int, exchange: Exchange) -> None:
+            if exchange.kind == "miss":
+                print(f"Replay miss. {printable(exchange.error or '')}", file=sys.stderr)
+            if traffic:
+                traffic.add(position, exchange)
+
+        return create_app(standing=Witness(self._source, record), providers=self._providers)
+
+    def _make_source(self) -> Source:
+        if self._provider:
+            upstreams = {name: self._provider.upstream_for(name) for name in PROTOCOLS}
+            return LiveSource(
+                Live(upstreams, Allowance("", self.max_cost, self.max_requests)), self._providers
+            )
+        if self.recording:
+            with read_run(Path(self.recording)) as store:
+                declared = [
+                    each
+                    for record in store.manifest.frameworks.values()
+                    for each in record.declaration.volatile
+                ]
+                return ReplaySource(
+                    Replay(list(store.exchanges()), [*declared, *self.volatile], bool(self.paced))
+                )
+        return MockSource()
+
+
+def listen(host: str, port: int, holds_a_key: bool = False) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), backlog=2048)
+    except OSError as error:
+        raise InputError(f"Cannot listen on {host}:{port}: {error.strerror}") from None
+    if holds_a_key and not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
+        listener.close()
+        raise InputError(
+            f"Anyone who reaches {host} could spend your key. Unset it, and let clients send theirs."
+        )
+    return listener
