@@ -23,7 +23,7 @@ class Event(Struct, frozen=True):
         return (f"event: {self.name}\n".encode() if self.name else b"") + b"data: " + data + b"\n\n"
 
 
-def typed(name: str, **fields: object) -> Event:
+def typed(name: str, /, **fields: object) -> Event:
     """An event whose data repeats its name."""
     return Event({"type": name, **fields}, name)
 

@@ -82,7 +82,6 @@ def _opened(turn: Turn) -> Json:
         "tools": _tools(wire),
         "top_p": 1.0 if request.top_p is None else request.top_p,
         "truncation": "disabled",
-        "usage": None,
         "metadata": request.metadata or {},
     }
 
