@@ -30,7 +30,7 @@ class Request:
 
 
 def plan_new_run(request: Request) -> Plan:
-    given = request.settings | {"runtime": choose_runtime(request.settings.get("runtime"))}
+    given: dict[str, Any] = request.settings | {"runtime": choose_runtime(request.settings.get("runtime"))}
     mode = given.get("mode", "mock")
     _check_mode(mode, given, request.provider)
     if mode == "replay":

@@ -40,7 +40,7 @@ def arena_text(head: dict[str, Any], items: Iterable[ItemData], say: Say) -> str
             kept.append(item)
     if not kept:
         raise InputError("There is nothing to import.")
-    shared = {key: kept[0][key] for key in ("instructions", "tools") if key in kept[0]}
+    shared: dict[str, Any] = {key: kept[0][key] for key in ("instructions", "tools") if key in kept[0]}
     if any("tools" not in item for item in kept):
         shared.pop("tools", None)
     own = [{key: value for key, value in item.items() if shared.get(key) != value} for item in kept]
