@@ -45,7 +45,7 @@ def _handoffs(job: Job, make_agent: MakeAgent) -> Workflow:
 
 
 async def run_workflow(workflow: Workflow, job: Job) -> AgentResponse[Any]:
-    """The workflow ends by asking the user to reply to the last agent. That agent's response is the answer."""
+    """The workflow ends by asking the user to reply to the last agent, whose response is the answer."""
     if job.stream:
         result = await workflow.run(job.input, stream=True).get_final_response()
     else:
