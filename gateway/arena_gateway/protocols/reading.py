@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from arena_gateway.conversation import Call, Reading, Reply
+from arena_gateway.conversation import Call, Reading, Reply, Usage
 from arena_gateway.protocols import sse
 
 Json = dict[str, Any]
@@ -73,6 +73,14 @@ def error_of(holder: Json) -> str | None:
             else None
         )
     return text_at(object_at(holder, "error"), "message") or json_text(error)
+
+
+def usage_of(prompt: int, completion: int, read: int, written: int) -> Usage:
+    """Some providers count the same tokens as both written to the cache and read from it."""
+    read = min(read, prompt)
+    return Usage(
+        prompt, completion, estimated=False, cache_read=read, cache_write=min(written, prompt - read)
+    )
 
 
 def reply_of(texts: Iterable[str], calls: Iterable[Call]) -> Reply:

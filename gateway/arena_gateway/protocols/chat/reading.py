@@ -1,6 +1,6 @@
 """Reads a Chat reply, whole or streamed. Of several choices, the first is the reply."""
 
-from arena_gateway.conversation import Call, Reading, Usage
+from arena_gateway.conversation import Call, Reading
 from arena_gateway.protocols.reading import (
     Json,
     count_at,
@@ -11,6 +11,7 @@ from arena_gateway.protocols.reading import (
     read_body,
     reply_of,
     text_at,
+    usage_of,
 )
 
 
@@ -52,13 +53,14 @@ def _read_envelope(envelope: Json, reading: Reading) -> None:
     usage = object_at(envelope, "usage") or object_at(object_at(envelope, "x_groq"), "usage")
     if usage.get("prompt_tokens") is not None:
         details = object_at(usage, "prompt_tokens_details")
-        reading.usage = Usage(
-            count_at(usage, "prompt_tokens"),
-            count_at(usage, "completion_tokens"),
-            estimated=False,
-            cache_read=count_at(details, "cached_tokens") or count_at(usage, "prompt_cache_hit_tokens"),
-            cache_write=count_at(details, "cache_write_tokens"),
+        # After OpenAI's name for the tokens read from the cache come DeepSeek's and Mistral's.
+        read = (
+            count_at(details, "cached_tokens")
+            or count_at(usage, "prompt_cache_hit_tokens")
+            or count_at(usage, "num_cached_tokens")
         )
+        prompt, completion = count_at(usage, "prompt_tokens"), count_at(usage, "completion_tokens")
+        reading.usage = usage_of(prompt, completion, read, count_at(details, "cache_write_tokens"))
 
 
 def _text(message: Json) -> str:

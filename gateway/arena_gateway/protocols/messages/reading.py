@@ -13,6 +13,7 @@ from arena_gateway.protocols.reading import (
     read_body,
     reply_of,
     text_at,
+    usage_of,
 )
 
 
@@ -73,6 +74,4 @@ def _usage(usage: Json) -> Usage | None:
         return None
     read, written = count_at(usage, "cache_read_input_tokens"), count_at(usage, "cache_creation_input_tokens")
     prompt = count_at(usage, "input_tokens") + read + written
-    return Usage(
-        prompt, count_at(usage, "output_tokens"), estimated=False, cache_read=read, cache_write=written
-    )
+    return usage_of(prompt, count_at(usage, "output_tokens"), read, written)

@@ -13,6 +13,7 @@ from arena_gateway.protocols.reading import (
     read_body,
     reply_of,
     text_at,
+    usage_of,
 )
 from arena_gateway.protocols.responses.request import CALLS
 
@@ -87,10 +88,9 @@ def _usage(usage: Json) -> Usage | None:
     if usage.get("input_tokens") is None:
         return None
     details = object_at(usage, "input_tokens_details")
-    return Usage(
+    return usage_of(
         count_at(usage, "input_tokens"),
         count_at(usage, "output_tokens"),
-        estimated=False,
-        cache_read=count_at(details, "cached_tokens"),
-        cache_write=count_at(details, "cache_write_tokens"),
+        read=count_at(details, "cached_tokens"),
+        written=count_at(details, "cache_write_tokens"),
     )
