@@ -99,7 +99,7 @@ def test_every_providers_replies_are_read(traffic):
             assert reading.error == json.loads(body)["error"]["message"]
             continue
         assert reading.reply is not None
-        assert reading.model
+        assert f'"{reading.model or ""}"' in body
         assert all(
             call.name and json.loads(call.arguments or "{}") is not None for call in reading.reply.calls
         )
