@@ -17,18 +17,16 @@ from arena_worker.job import Answer, Job, Pause, PendingCall, ReportedUsage
 
 # Left to itself, the SDK falls back on any `claude` that it finds on the machine.
 BUNDLED_CLI = Path(claude_agent_sdk.__file__).parent / "_bundled" / "claude"
-_PROMPT_PARTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
 def build(job: Job) -> ClaudeAgentOptions:
+    server = create_sdk_mcp_server(SERVER, tools=[mcp_tool(job, spec) for spec in job.tools])
     options = ClaudeAgentOptions(
         cli_path=BUNDLED_CLI,
         model=job.model,
         system_prompt=job.instructions,
         tools=[],
-        mcp_servers={
-            SERVER: create_sdk_mcp_server(SERVER, tools=[mcp_tool(job, spec) for spec in job.tools])
-        },
+        mcp_servers={SERVER: server},
         allowed_tools=[PREFIX + spec.name for spec in job.tools],
         max_turns=job.max_calls,
         hooks=hooks(job),
@@ -72,13 +70,18 @@ async def ending(messages: AsyncIterator[object], job: Job) -> Answer | Pause:
     result = results[-1]
     if result.is_error:  # the text of such a result is the provider's error, not an answer
         raise AgentError(f"{result.subtype}: {result.result or result.errors}")
-    usage = result.usage and ReportedUsage(
-        sum(result.usage.get(part, 0) for part in _PROMPT_PARTS), result.usage["output_tokens"]
-    )
     if call := result.deferred_tool_use:
-        return Pause([PendingCall(call.id, call.name.removeprefix(PREFIX))], result.session_id, usage or None)
+        return Pause([PendingCall(call.id, call.name.removeprefix(PREFIX))], result.session_id, usage(result))
     if job.output_schema:
-        return Answer(
-            None if result.structured_output is None else json.dumps(result.structured_output), usage or None
-        )
-    return Answer(result.result, usage or None)
+        record = result.structured_output
+        return Answer(None if record is None else json.dumps(record), usage(result))
+    return Answer(result.result, usage(result))
+
+
+def usage(result: ResultMessage) -> ReportedUsage:
+    """From model_usage, as the SDK's guide advises: `usage` leaves sub-agents out."""
+    models = (result.model_usage or {}).values()
+    return ReportedUsage(
+        sum(m["inputTokens"] + m["cacheCreationInputTokens"] + m["cacheReadInputTokens"] for m in models),
+        sum(m["outputTokens"] for m in models),
+    )
