@@ -3,7 +3,7 @@ description: What each role, each unused delegate and each character of forwarde
 instructions: Answer from the gazetteer, in one short sentence.
 tools: [search]
 live: false
-tables: [cost, losses]
+tables: [delegation, losses]
 items:
   - id: roles-1
     title: A chain of 1

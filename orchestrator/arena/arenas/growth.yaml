@@ -2,7 +2,7 @@ name: growth
 description: Thirty turns. How the prompt grows, and who trims or summarises it.
 instructions: Read the log one day at a time, then answer in one short sentence.
 live: false
-tables: [cost, losses]
+tables: [growth, losses]
 items:
   - id: growth-short
     title: Short results

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from arena.findings import cost, faults, invariants, scorecard, traffic
+from arena.findings import cost, delegation, faults, growth, invariants, scorecard, traffic, transport
 from arena.findings.results import ArenaResults
 from arena.report.table import Table
 
@@ -13,6 +13,9 @@ TABLES: dict[str, Callable[[ArenaResults], list[Table]]] = {
     "matrix": faults.matrix,
     "losses": faults.losses,
     "invariants": invariants.invariants_table,
+    "growth": growth.growth_tables,
+    "transport": transport.transport_tables,
+    "delegation": delegation.delegation_tables,
 }
 
 

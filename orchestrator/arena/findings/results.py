@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from os.path import commonprefix
+from typing import TYPE_CHECKING, get_args
+
+from msgspec.structs import replace
 
 from arena.frameworks import BASELINE
-from arena.records import Entry, Score
+from arena.records import Entry, Outcome, Score
 
 if TYPE_CHECKING:  # arena files name their tables, so those modules import this one
     from arena.arena_files.model import Arena, Item
+    from arena.scoring.transcript import Transcript
     from arena.store import Store
 
 
@@ -25,20 +31,66 @@ class ArenaResults:
         ran = {score.item for scores in self.by_entry.values() for score in scores}
         return [item for item in self.arena.items if item.id in ran]
 
+    @property
+    def supported(self) -> dict[Entry, list[Score]]:
+        """The trials that ran, of the entries that ran any. The rest are in the table of the unsupported."""
+        ran = {
+            entry: [score for score in scores if score.outcome != "unsupported"]
+            for entry, scores in self.by_entry.items()
+        }
+        return {entry: scores for entry, scores in ran.items() if scores}
+
+    def item(self, score: Score) -> Item:
+        return next(item for item in self.arena.items if item.id == score.item)
+
     def baseline_for(self, entry: Entry) -> list[Score]:
         """The baseline's trials on the same protocol, since bytes do not compare across protocols."""
+        wanted = (BASELINE, "default", entry.protocol, entry.stream)
         for other, scores in self.by_entry.items():
-            if (
-                other.framework == BASELINE
-                and other.variant == "default"
-                and (other.protocol, other.stream)
-                == (
-                    entry.protocol,
-                    entry.stream,
-                )
-            ):
+            if (other.framework, other.variant, other.protocol, other.stream) == wanted:
                 return scores
         return []
+
+    def transcript(self, score: Score) -> Transcript:
+        from arena.scoring.transcript import Transcript
+        from arena.tasks import Task
+        from arena.trials import Trial
+
+        manifest = self.store.manifest
+        task = Task(self.arena, self.item(score), manifest.settings)
+        trial = Trial(score.entry, manifest.frameworks[score.framework].declaration, task, score.repeat)
+        return Transcript(trial, *self.store.evidence(score))
+
+
+def plain(entry: Entry) -> Entry:
+    """The same entry without its variant: one agent, asked for its record in the prompt."""
+    return replace(entry, variant="default")
+
+
+def passed(scores: Iterable[Score]) -> list[Score]:
+    return [score for score in scores if score.outcome == "passed"]
+
+
+def one_each(scores: list[Score]) -> list[Score]:
+    """One counted trial of each item, for a probe that reads captures: the worst, and of those the first."""
+    by_item: dict[str, Score] = {}
+    for score in sorted(counted(scores), key=lambda score: get_args(Outcome).index(score.outcome)):
+        by_item.setdefault(score.item, score)
+    return [by_item[item] for item in dict.fromkeys(score.item for score in scores) if item in by_item]
+
+
+def tally(words: Iterable[str]) -> str:
+    """The word that all trials share, or else how many have each."""
+    counts = Counter(words)
+    if len(counts) == 1:
+        return next(iter(counts))
+    return ", ".join(f"{word} {count}/{counts.total()}" for word, count in counts.most_common()) or "-"
+
+
+def headings(results: ArenaResults, items: list[Item]) -> list[str]:
+    """The items' ids, less the first word where the whole arena shares it."""
+    shared = commonprefix([item.id for item in results.arena.items]).find("-") + 1
+    return [item.id[shared:] for item in items]
 
 
 def counted(scores: list[Score]) -> list[Score]:
