@@ -1,4 +1,4 @@
-"""Tool confirmation: ADK asks by a function call of its own, and takes the decision as that call's response."""
+"""Tool confirmation: ADK asks by a function call of its own, whose response is the decision."""
 
 from google.adk.events import Event
 from google.genai import types
