@@ -20,17 +20,17 @@ RUN /build/uv/bin/uv venv --quiet --python python3 /opt/venv \
     && sh /build/with-index.sh /build/uv/bin/uv pip install --python /opt/venv \
         --constraints /build/requirements.lock --requirements /build/pyproject.toml
 
-FROM python
-COPY --from=dependencies /opt/venv /opt/venv
-COPY pyproject.toml requirements.lock /opt/wirearena/
-COPY gateway/arena_gateway /opt/wirearena/gateway/arena_gateway
-COPY workers/arena_worker /opt/wirearena/workers/arena_worker
-COPY orchestrator/arena /opt/wirearena/orchestrator/arena
+FROM python AS sources
+COPY . /opt/wirearena
 # The metadata gives `arena --version` its answer, without a build backend or a network.
 RUN cd /opt/wirearena && mkdir orchestrator/wirearena.dist-info \
     && sed -n 's/^version = "\(.*\)"/Metadata-Version: 2.1\nName: wirearena\nVersion: \1/p' pyproject.toml \
         > orchestrator/wirearena.dist-info/METADATA \
-    && chmod -R a+rX . && python3 -m compileall -q .
+    && chmod -R a+rX . && python3 -m compileall -q --invalidation-mode checked-hash gateway orchestrator workers/*/*.py
+
+FROM python
 ENV PYTHONPATH=/opt/wirearena/gateway:/opt/wirearena/workers:/opt/wirearena/orchestrator PATH=/opt/venv/bin:$PATH
 USER 65534:65534
 CMD ["python", "-m", "arena.runtimes.containers.gateway_service"]
+COPY --from=dependencies /opt/venv /opt/venv
+COPY --from=sources /opt/wirearena /opt/wirearena

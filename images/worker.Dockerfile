@@ -16,10 +16,14 @@ RUN python3 -m venv /build/uv \
 FROM python AS sources
 COPY workers/arena_worker /opt/wirearena/arena_worker
 ARG FRAMEWORK
-RUN cd /opt/wirearena && mv "arena_worker/frameworks/${FRAMEWORK:?}" framework && rm -r arena_worker/frameworks \
-    && mkdir /lock && find framework -maxdepth 1 -name requirements.lock -exec cp {} /lock \; \
-    && touch /lock/requirements.lock && chmod -R a+rX . \
-    && python3 -m compileall -q --invalidation-mode checked-hash arena_worker
+# Dropping the other frameworks keeps a change to one of them from changing this image.
+RUN cd /opt/wirearena && printf %s "${FRAMEWORK:?}" > name && test -d "arena_worker/frameworks/$FRAMEWORK" \
+    && python3 -Bc "import shutil; from arena_worker.fingerprint import FRAMEWORKS, borrowed_folders; \
+own = FRAMEWORKS / '$FRAMEWORK'; kept = {own, *borrowed_folders(own)}; \
+[shutil.rmtree(folder) for folder in FRAMEWORKS.glob('*/') if folder not in kept]" \
+    && mkdir /lock && touch /lock/requirements.lock \
+    && find "arena_worker/frameworks/$FRAMEWORK" -maxdepth 1 -name requirements.lock -exec cp {} /lock \; \
+    && chmod -R a+rX . && { python3 -m compileall -qq --invalidation-mode checked-hash . || true; }
 
 FROM installer AS framework
 ARG EXTRA_CA
@@ -37,11 +41,11 @@ RUN /build/uv/bin/uv venv --quiet --python python3 /opt/supervisor \
     && sh /build/with-index.sh /build/uv/bin/uv pip install --python /opt/supervisor \
         --constraints /build/requirements.lock redis psutil
 
+# What changes most often comes last.
 FROM python
+ENV PYTHONPATH=/opt/wirearena
+USER 65534:65534
+CMD ["/opt/supervisor/bin/python", "-m", "arena_worker.service"]
 COPY --from=framework /opt/framework /opt/framework
 COPY --from=supervisor /opt/supervisor /opt/supervisor
 COPY --from=sources /opt/wirearena /opt/wirearena
-ARG FRAMEWORK
-ENV WIREARENA_FRAMEWORK=${FRAMEWORK} PYTHONPATH=/opt/wirearena
-USER 65534:65534
-CMD ["/opt/supervisor/bin/python", "-m", "arena_worker.service"]

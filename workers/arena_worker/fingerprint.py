@@ -2,10 +2,13 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
+FRAMEWORKS = PACKAGE / "frameworks"
+_IMPORT = re.compile(rb"arena_worker\.frameworks(?:\.| import )(\w+)")
 
 
 def source_files(root: Path, *left_out: str) -> Iterator[Path]:
@@ -23,6 +26,17 @@ def tree_digest(root: Path, *left_out: str) -> str:
     return digest.hexdigest()[:16]
 
 
-def worker_fingerprint(framework_folder: Path) -> str:
-    """Covers the lock file, the adapter and the host, but no other framework."""
-    return tree_digest(framework_folder) + tree_digest(PACKAGE, "frameworks")
+def borrowed_folders(folder: Path) -> list[Path]:
+    """The other built-in adapters that this one imports from, directly or not."""
+    found = [folder]
+    for each in found:
+        texts = (path.read_bytes() for path in source_files(each) if path.suffix == ".py")
+        named = {FRAMEWORKS / name.decode() for text in texts for name in _IMPORT.findall(text)}
+        found += [path for path in named if path.is_dir() and path not in found]
+    return sorted(found[1:])
+
+
+def worker_fingerprint(folder: Path) -> str:
+    """Covers the lock file, the adapter and the host, but no unrelated framework."""
+    trees = [*map(tree_digest, [folder, *borrowed_folders(folder)]), tree_digest(PACKAGE, FRAMEWORKS.name)]
+    return hashlib.sha256("".join(trees).encode()).hexdigest()[:32]

@@ -12,13 +12,13 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from arena_worker.consumer import Consumer
-from arena_worker.fingerprint import worker_fingerprint
+from arena_worker.fingerprint import FRAMEWORKS, worker_fingerprint
 from arena_worker.footprint import installed_packages
 from arena_worker.queueing import Keys, Presence
 from arena_worker.supervisor import Launch, Supervisor
 
 ENVIRONMENT = Path("/opt/framework")
-FOLDER = Path("/opt/wirearena/framework")
+NAME = Path("/opt/wirearena/name")
 PASSWORD = Path("/keys/redis")
 HEALTH = Path("/tmp/healthy")
 STACK_REDIS = "redis"
@@ -29,14 +29,15 @@ def redis_url() -> str:
         return url
     if not PASSWORD.exists():
         sys.exit("Set WIREARENA_REDIS_URL. On the stack's host, `arena invite FRAMEWORK` prints it.")
-    return f"redis://{os.environ['WIREARENA_FRAMEWORK']}:{PASSWORD.read_text()}@{STACK_REDIS}"
+    return f"redis://{NAME.read_text()}:{PASSWORD.read_text()}@{STACK_REDIS}"
 
 
 async def main(url: str) -> None:
     address = urlsplit(url)
-    variables = tomllib.loads((FOLDER / "framework.toml").read_text("utf-8-sig")).get("environment", {})
-    supervisor = Supervisor(Launch(ENVIRONMENT / "bin" / "python", FOLDER, variables))
-    keys = Keys(address.username or "", worker_fingerprint(FOLDER))
+    folder = FRAMEWORKS / NAME.read_text()
+    variables = tomllib.loads((folder / "framework.toml").read_text("utf-8-sig")).get("environment", {})
+    supervisor = Supervisor(Launch(ENVIRONMENT / "bin" / "python", folder, variables))
+    keys = Keys(address.username or "", worker_fingerprint(folder))
     presence = Presence(keys.fingerprint, socket.gethostname(), packages=installed_packages(ENVIRONMENT))
     consumer = Consumer(supervisor, keys, presence, address.hostname != STACK_REDIS, HEALTH.touch)
     serving = asyncio.create_task(consumer.serve(url))

@@ -1,5 +1,6 @@
 """Builds images from the installed packages, in a context that is laid out as the repository is."""
 
+import contextlib
 import hashlib
 import io
 import os
@@ -21,7 +22,7 @@ from arena.errors import HarnessError, InputError
 from arena.frameworks import BUILT_IN, Framework
 from arena.runtimes.containers.daemon import engine_errors
 from arena.runtimes.containers.layout import RECIPES
-from arena_worker.fingerprint import PACKAGE, source_files
+from arena_worker.fingerprint import PACKAGE, borrowed_folders, source_files
 
 # Each build argument, and the variable that sets it.
 SETTINGS = {
@@ -31,7 +32,6 @@ SETTINGS = {
     "PIP_INDEX_URL": "WIREARENA_BUILD_INDEX",
 }
 LARGEST_CONTEXT = 256 * 2**20
-_SOURCES = "wirearena.sources"
 _INSTALLER = ["installer.lock", "with-index.sh"]
 
 
@@ -58,6 +58,8 @@ def worker_recipe(framework: Framework) -> Recipe:
         **_tree("workers/arena_worker", PACKAGE, "frameworks"),
         **_tree(f"workers/arena_worker/frameworks/{name}", framework.folder),
     }
+    for folder in borrowed_folders(framework.folder):
+        files |= _tree(f"workers/arena_worker/frameworks/{folder.name}", folder)
     if sum(path.stat().st_size for path in files.values()) > LARGEST_CONTEXT:
         raise InputError(
             f"{framework.folder} holds more than the {LARGEST_CONTEXT // 2**20} MiB an image takes."
@@ -88,13 +90,13 @@ def build(client: docker.DockerClient, recipe: Recipe, say: Callable[[str], None
     context = _context(recipe.files)
     bases = [given.get("BASE_IMAGE"), given.get("REDIS_IMAGE")]
     sources = hashlib.sha256(context + repr(bases).encode()).hexdigest()
+    receipt = cache_folder() / "builds" / recipe.tag
     with engine_errors(f"build {recipe.tag}"):
-        try:
-            image = client.images.get(recipe.tag)
-            if image.labels.get(_SOURCES) == sources:
-                return str(image.id)
-        except ImageNotFound:
-            pass
+        receipt.parent.mkdir(parents=True, exist_ok=True)
+        with contextlib.suppress(ImageNotFound, FileNotFoundError):
+            digest = str(client.images.get(recipe.tag).id)
+            if receipt.read_text() == f"{sources} {digest}":
+                return digest
         say(f"Building {recipe.tag}")
         events = client.api.build(
             fileobj=io.BytesIO(context),
@@ -102,18 +104,17 @@ def build(client: docker.DockerClient, recipe: Recipe, say: Callable[[str], None
             dockerfile=f"images/{recipe.dockerfile}",
             tag=recipe.tag,
             buildargs=given | recipe.arguments,
-            labels={_SOURCES: sources},
             network_mode=os.environ.get("WIREARENA_BUILD_NETWORK"),
             forcerm=True,
             rm=True,
             decode=True,
         )
-        return _follow(recipe.tag, events, say)
+        digest = _follow(recipe.tag, events, Path(f"{receipt}.log"), say)
+        receipt.write_text(f"{sources} {digest}")
+        return digest
 
 
-def _follow(tag: str, events: Iterable[dict[str, Any]], say: Callable[[str], None]) -> str:
-    log = cache_folder() / "builds" / f"{tag}.log"
-    log.parent.mkdir(parents=True, exist_ok=True)
+def _follow(tag: str, events: Iterable[dict[str, Any]], log: Path, say: Callable[[str], None]) -> str:
     digest, last_said = "", time.monotonic()
     with log.open("w", encoding="utf-8", buffering=1) as output:
         for event in events:

@@ -1,0 +1,57 @@
+"""What can be checked without an engine."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support import ROOT, arena, write
+
+from arena.errors import InputError
+from arena.frameworks import BUILT_IN, load_framework
+from arena.runtimes.containers.images import worker_recipe
+from arena.runtimes.containers.loopback import LoopbackRelays
+from arena_worker.fingerprint import worker_fingerprint
+
+
+def test_compose_yaml_has_every_framework():
+    written = subprocess.check_output([sys.executable, ROOT / "images/write_compose.py"], text=True)
+    assert (ROOT / "compose.yaml").read_text() == written, "Run `make compose`."
+
+
+@pytest.mark.parametrize(
+    ("name", "matters"),
+    [("adapter.py", True), ("requirements.lock", True), ("prompts/a.txt", True), (".env", False)],
+)
+def test_the_fingerprint_covers_what_goes_into_an_image(tmp_path, name, matters):
+    folder = shutil.copytree(BUILT_IN / "smolagents", tmp_path / "copy")
+    before = worker_fingerprint(folder)
+    write(folder / name, "changed")
+    assert (worker_fingerprint(folder) != before) == matters
+    assert (folder / name in worker_recipe(load_framework(str(folder))).files.values()) == matters
+
+
+def test_an_image_holds_the_adapters_that_it_imports_and_no_others():
+    files = worker_recipe(load_framework("smolagents_code")).files
+    assert {name.split("/")[3] for name in files if "/frameworks/" in name} == {
+        "smolagents",
+        "smolagents_code",
+    }
+
+
+def test_with_no_engine_docker_is_refused_and_the_default_is_local(tmp_path):
+    env = os.environ | {"DOCKER_HOST": f"unix://{tmp_path}/none"}
+    selection = ["run", "--framework=vanilla", "--arena=tool_use", "--item=tool-01", f"--out={tmp_path}/run"]
+    refused = arena(*selection, "--runtime=docker", env=env, expect=2)
+    assert "No Docker engine answers" in refused.stderr
+    assert "--runtime local" in refused.stderr
+    assert not (tmp_path / "run").exists()
+    assert arena(*selection, env=env).stdout.startswith("Runtime: local.")
+
+
+def test_inside_the_stack_a_loopback_upstream_is_refused():
+    relays = LoopbackRelays(None)
+    assert relays.route("https://provider.example/v1") == "https://provider.example/v1"
+    with pytest.raises(InputError, match="localhost is not this machine"):
+        relays.route("http://localhost:8080/v1")

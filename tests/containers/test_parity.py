@@ -1,0 +1,36 @@
+"""Both runtimes give the same results. `make parity` names every framework; a run adds what the stack lacks."""
+
+import os
+
+import pytest
+from containers.rig import FRAMEWORKS, manifest_of
+
+from arena.frameworks import load_frameworks
+
+pytestmark = pytest.mark.docker
+
+NAMED = os.environ.get("WIREARENA_PARITY", "").split()
+ARENAS = ["all"] if NAMED else ["tool_use", "resilience", "invariants", "durable_state", "multi_agent"]
+EXACT = ["variant", "arena", "item", "outcome", "answer", "llm_calls", "attempts", "tool_runs", "completion_tokens"]
+
+
+@pytest.mark.parametrize("framework", load_frameworks(NAMED or FRAMEWORKS), ids=lambda each: each.name)
+def test_outcomes_calls_and_tokens_are_the_same(stack, tmp_path, framework):
+    local, docker = (
+        stack.run(tmp_path / runtime, runtime, frameworks=[framework.name], arenas=ARENAS)
+        for runtime in ("local", "docker")
+    )
+    assert local.select(outcome="passed")
+    assert [[trial[name] for name in EXACT] for trial in docker.trials] == [
+        [trial[name] for name in EXACT] for trial in local.trials
+    ]
+    # A prompt that holds random ids or facts of the machine varies between any two runs.
+    tolerance = 0.01 if framework.declaration.volatile else 0
+    tokens = [[trial["prompt_tokens"] for trial in run.trials] for run in (local, docker)]
+    assert tokens[1] == pytest.approx(tokens[0], rel=tolerance, abs=0)
+
+    here, there = (manifest_of(run.folder)["frameworks"][framework.name] for run in (local, docker))
+    if here["packages"]["python"] == there["packages"]["python"]:
+        assert there["packages"] == here["packages"]
+    assert there["footprint"]["packages"] == len(there["packages"]) - 1
+    assert there["image"] == stack.docker.images.get(f"wirearena-{framework.name}").id
