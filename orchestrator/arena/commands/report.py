@@ -7,7 +7,11 @@ import click
 @click.command("report")
 @click.argument("run", type=click.Path(path_type=Path))
 @click.option(
-    "--format", "form", type=click.Choice(["table", "md", "json", "csv"]), default="table", show_default=True
+    "--format",
+    "form",
+    type=click.Choice(["table", "md", "json", "csv", "junit", "html"]),
+    default="table",
+    show_default=True,
 )
 @click.option("--rescore", is_flag=True, help="Score the stored captures again, by today's rules.")
 def command(run: Path, form: str, rescore: bool) -> None:

@@ -9,12 +9,14 @@ import click
 @click.argument("item")
 @click.option("--repeat", type=click.IntRange(0), default=0, help="Which trial of the item, counted from 0.")
 @click.option("--raw", is_flag=True, help="Show the bodies in full, as JSON.")
-def command(run: Path, framework: str, item: str, repeat: int, raw: bool) -> None:
+@click.option(
+    "--format", "form", type=click.Choice(["text", "md"]), default="text", help="md is fit for a bug report."
+)
+def command(run: Path, framework: str, item: str, repeat: int, raw: bool, form: str) -> None:
     """Show one trial's exchanges. ITEM is an id, or ARENA/ID."""
     from arena.errors import InputError, unknown
-    from arena.report.account import account
+    from arena.report.one_trial import in_markdown, in_text
     from arena.report.run_report import RunReport
-    from arena.report.text import printable
     from arena.store import read_run
 
     with read_run(run) as store:
@@ -28,5 +30,4 @@ def command(run: Path, framework: str, item: str, repeat: int, raw: bool) -> Non
         if not scores:
             raise InputError(f"{item} has no repeat {repeat}; the last is {max(s.repeat for s in of_item)}.")
         for score in scores:
-            lines = account(report.labels[score.entry], score, *store.evidence(score), raw)
-            click.echo(printable("\n".join(lines)) + "\n")
+            click.echo((in_markdown if form == "md" else in_text)(report, score, raw) + "\n")

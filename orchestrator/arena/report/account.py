@@ -1,7 +1,7 @@
-"""One trial, told exchange by exchange."""
+"""One trial, told exchange by exchange, before it has a format."""
 
-import textwrap
 from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -12,7 +12,7 @@ from arena_gateway.conversation import Call, Message, Prompt
 from arena_gateway.dialects import compact_json
 from arena_worker.job import Result
 
-_KINDS = {
+KINDS = {
     "turn": "",
     "side": ", a side request",
     "fault": ", a provider's fault",
@@ -23,28 +23,63 @@ _KINDS = {
 }
 
 
-def account(label: str, score: Score, capture: Capture, legs: list[Result], raw: bool) -> Iterator[str]:
-    yield f"{label} on {score.arena}/{score.item}: {score.outcome}"
-    for remark in filter(None, [score.cause, *score.notes]):
-        yield f"  {remark}"
-    for breach in score.breaches:
-        yield f"  breaks {breach.invariant}{'' if breach.declared else ', undeclared'}: {breach.detail}"
+class Block(NamedTuple):
+    kind: Literal["request", "sent", "reply", "tool", "note", "ending"]
+    heading: str
+    body: str = ""
+
+
+def remarks_on(score: Score) -> list[str]:
+    breaches = [
+        f"breaks {breach.invariant}{'' if breach.declared else ', undeclared'}: {breach.detail}"
+        for breach in score.breaches
+    ]
+    return [*filter(None, [score.cause, *score.notes]), *breaches]
+
+
+def account(capture: Capture, legs: list[Result], raw: bool = False) -> Iterator[Block]:
     previous: Prompt | None = None
     for number, request in enumerate(read_requests(capture.exchanges), 1):
         exchange, prompt = request.exchange, request.prompt
-        yield f"\n{_heading(number, exchange)}"
+        yield Block("request", _heading(number, exchange))
         if raw or prompt is None:
-            yield _block("request", _as_text(exchange.request))
+            yield Block("sent", "request", as_text(exchange.request))
         else:
-            yield from _request(prompt, previous)
+            yield from news_in(prompt, previous)
         yield from _reply(exchange, raw)
         previous = prompt or previous
         for run in capture.tool_runs:
             if run.after == number:
                 ending = "raised" if run.raised else "returned"
-                yield _block(f"tool service: {run.name}({compact_json(run.arguments)}) {ending}", run.result)
+                heading = f"tool service: {run.name}({compact_json(run.arguments)}) {ending}"
+                yield Block("tool", heading, run.result)
     for result in legs:
-        yield "\n" + _block(f"worker: {result.status}", _ending(result))
+        yield Block("ending", f"worker: {result.status}", _ending(result))
+
+
+def news_in(prompt: Prompt, previous: Prompt | None) -> Iterator[Block]:
+    """What a request holds that the one before it did not."""
+    if previous is None or prompt.tools != previous.tools:
+        offered = [
+            f"{tool.name}: {tool.description} {compact_json(tool.parameters)}" for tool in prompt.tools
+        ]
+        yield Block("sent", "tools", "\n".join(offered) or "none")
+    repeated = 0
+    for message, earlier in zip(prompt.messages, previous.messages if previous else [], strict=False):
+        if message != earlier:
+            break
+        repeated += 1
+    if repeated:
+        yield Block("note", f"({repeated} of its messages are as before)")
+    for message in prompt.messages[repeated:]:
+        yield Block("sent", _speaker(message), _said(message.text, message.calls))
+
+
+def as_text(body: bytes) -> str:
+    try:
+        return msgspec.json.format(body).decode(errors="replace")
+    except (msgspec.DecodeError, RecursionError):
+        return body.decode(errors="replace")
 
 
 def _ending(result: Result) -> str:
@@ -60,35 +95,19 @@ def _heading(number: int, exchange: Exchange) -> str:
     if exchange.first_byte is not None:
         timing += f" (first byte after {exchange.first_byte:.3f} s)"
     who = f" from {exchange.role}" * bool(exchange.role) + f" after pause {exchange.leg}" * bool(exchange.leg)
-    return f"Request {number}{who}: {len(exchange.request):,} bytes{tokens}, {timing}{_KINDS[exchange.kind]}"
+    return f"Request {number}{who}: {len(exchange.request):,} bytes{tokens}, {timing}{KINDS[exchange.kind]}"
 
 
-def _request(prompt: Prompt, previous: Prompt | None) -> Iterator[str]:
-    if previous is None or prompt.tools != previous.tools:
-        offered = [
-            f"{tool.name}: {tool.description} {compact_json(tool.parameters)}" for tool in prompt.tools
-        ]
-        yield _block("tools", "\n".join(offered) or "none")
-    repeated = 0
-    for message, earlier in zip(prompt.messages, previous.messages if previous else [], strict=False):
-        if message != earlier:
-            break
-        repeated += 1
-    if repeated:
-        yield f"  ({repeated} of its messages are as before)"
-    for message in prompt.messages[repeated:]:
-        yield _block(_speaker(message), _said(message.text, message.calls))
-
-
-def _reply(exchange: Exchange, raw: bool) -> Iterator[str]:
+def _reply(exchange: Exchange, raw: bool) -> Iterator[Block]:
     if exchange.ending != "complete" and exchange.status:
-        yield "  the provider broke off" if exchange.ending == "cut" else "  the client left during the reply"
+        is_cut = exchange.ending == "cut"
+        yield Block("note", "the provider broke off" if is_cut else "the client left during the reply")
     if exchange.status is None:
-        yield "  no reply was sent"
+        yield Block("note", "no reply was sent")
     elif raw or exchange.reply is None:
-        yield _block(f"reply, {exchange.status}", _as_text(exchange.response))
+        yield Block("reply", f"reply, {exchange.status}", as_text(exchange.response))
     else:
-        yield _block("model", _said(exchange.reply.text, exchange.reply.calls))
+        yield Block("reply", "model", _said(exchange.reply.text, exchange.reply.calls))
 
 
 def _speaker(message: Message) -> str:
@@ -100,14 +119,3 @@ def _said(text: str | None, calls: list[Call]) -> str:
         f"calls {call.name}({call.arguments})" + (f"  [{call.fault}]" if call.fault else "") for call in calls
     ]
     return "\n".join(filter(None, [text, *lines]))
-
-
-def _as_text(body: bytes) -> str:
-    try:
-        return msgspec.json.format(body).decode(errors="replace")
-    except (msgspec.DecodeError, RecursionError):
-        return body.decode(errors="replace")
-
-
-def _block(heading: str, body: str) -> str:
-    return f"  {heading}:\n{textwrap.indent(body.rstrip() or '(empty)', '    ')}"

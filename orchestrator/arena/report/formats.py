@@ -1,4 +1,4 @@
-"""Writes a report as terminal tables, Markdown, JSON or CSV."""
+"""Writes a report as terminal tables, Markdown, JSON, CSV, JUnit XML or HTML."""
 
 import csv
 from collections.abc import Callable
@@ -7,6 +7,11 @@ from typing import TextIO
 import msgspec
 
 from arena.records import Score, Split
+from arena.report.account import remarks_on
+from arena.report.baseline import write_baseline
+from arena.report.headline import Headline
+from arena.report.junit import Case, Verdict, trial_name, write_junit
+from arena.report.reproduce import reproduce
 from arena.report.run_report import RunReport
 from arena.report.table import Table
 from arena.report.terminal import print_tables
@@ -20,23 +25,23 @@ def markdown_table(table: Table) -> str:
     return "\n\n".join([grid, *map(for_markdown, table.notes)])
 
 
+def markdown_section(table: Table) -> str:
+    return f"## {for_markdown(table.title)}\n\n{markdown_table(table)}"
+
+
+def _headline(report: RunReport) -> list[Table]:
+    """With one arena or one framework, it would only repeat the other tables."""
+    is_wide = len(report.arenas) > 1 and len(report.manifest.frameworks) > 1
+    return [Headline(report.manifest, report.scores).table()] if is_wide else []
+
+
 def _write_table(report: RunReport, out: TextIO) -> None:
-    print_tables(report.tables(), out, report.remarks())
+    print_tables([*report.tables(), *_headline(report)], out, report.remarks())
 
 
 def _write_markdown(report: RunReport, out: TextIO) -> None:
-    sections = [f"## {for_markdown(table.title)}\n\n{markdown_table(table)}" for table in report.tables()]
+    sections = map(markdown_section, [*_headline(report), *report.tables()])
     print(*["# wirearena report", *map(for_markdown, report.remarks()), *sections], sep="\n\n", file=out)
-
-
-def _write_json(report: RunReport, out: TextIO) -> None:
-    """One trial a line, so that a committed report diffs well."""
-    manifest = msgspec.json.format(msgspec.json.encode(report.manifest)).decode()
-    remarks = msgspec.json.encode(report.remarks()).decode()
-    out.write(f'{{"manifest": {manifest},\n"remarks": {remarks},\n"trials": [')
-    for index, score in enumerate(report.scores):
-        out.write(("," if index else "") + "\n" + msgspec.json.encode(score).decode())
-    out.write("\n]}\n")
 
 
 def _write_csv(report: RunReport, out: TextIO) -> None:
@@ -56,9 +61,32 @@ def _cell(value: object) -> str:
     return printable(msgspec.json.encode(value).decode())
 
 
+def _write_junit(report: RunReport, out: TextIO) -> None:
+    verdicts: dict[str, Verdict] = {"passed": "passed", "unsupported": "skipped", "harness_error": "error"}
+    cases = []
+    for score in report.scores:
+        case = Case(report.labels[score.entry], score.arena, trial_name(score), seconds=score.seconds)
+        case.verdict = "error" if score.is_our_fault else verdicts.get(score.outcome, "failure")
+        if case.verdict != "passed":
+            case.message = f"{score.outcome}: {' '.join(remarks_on(score))}"
+            case.detail = reproduce(report.manifest, score) or ""
+        cases.append(case)
+    if missing := report.manifest.planned_trials - len(report.scores):
+        cases.append(Case("wirearena", "run", "finished", "error", f"{missing:,} trials are missing."))
+    write_junit(cases, out)
+
+
+def _write_html(report: RunReport, out: TextIO) -> None:
+    from arena.report.page import render  # its templates are slow to load
+
+    out.write(render(report))
+
+
 WRITERS: dict[str, Callable[[RunReport, TextIO], None]] = {
     "table": _write_table,
     "md": _write_markdown,
-    "json": _write_json,
+    "json": write_baseline,
     "csv": _write_csv,
+    "junit": _write_junit,
+    "html": _write_html,
 }

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 from arena.findings import tables_of
 from arena.findings.results import ArenaResults, label_entries
@@ -41,13 +43,22 @@ class RunReport:
             if arena.name in grouped
         ]
 
+    @cached_property
+    def titles(self) -> dict[tuple[str, str], str]:
+        """By arena and item, for the items that have one."""
+        return {(a.name, item.id): item.title for a in self.store.arenas for item in a.items if item.title}
+
+    @cached_property
+    def tables_by_arena(self) -> dict[str, list[Table]]:
+        return {results.arena.name: tables_of(results) for results in self.arenas}
+
+    def closing_tables(self) -> list[Table]:
+        """Those that are of no one arena."""
+        footprint = replace(footprint_table(self.manifest), varies=True)
+        return [table for table in [self._breaches(), self._settings(), footprint] if table.rows]
+
     def tables(self) -> list[Table]:
-        tables = [table for results in self.arenas for table in tables_of(results)]
-        return [
-            table
-            for table in [*tables, self._breaches(), self._settings(), footprint_table(self.manifest)]
-            if table.rows
-        ]
+        return [*chain.from_iterable(self.tables_by_arena.values()), *self.closing_tables()]
 
     def remarks(self) -> list[str]:
         remarks = [MOCK_CAVEAT] if self.manifest.settings.mode == "mock" else []

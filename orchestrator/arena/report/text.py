@@ -2,8 +2,8 @@
 
 import re
 
-# Control characters but tab and newline, and those that reorder text.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Control characters but tab and newline, those that reorder text, and what UTF-8 or XML cannot hold.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|(?<=\w):(?=//)")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
@@ -19,6 +19,12 @@ def one_line(text: str, length: int = 200) -> str:
 
 def for_markdown(text: str) -> str:
     return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", printable(" ".join(text.split())))
+
+
+def fenced(text: str, language: str = "text") -> str:
+    """A Markdown code block that nothing in the text can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{printable(text).rstrip()}\n{fence}"
 
 
 def for_spreadsheet(text: str) -> str:

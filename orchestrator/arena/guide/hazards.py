@@ -1,0 +1,56 @@
+"""What a framework lost in the run, and how to see it happen."""
+
+from dataclasses import dataclass
+from typing import get_args
+
+from msgspec.structs import replace
+
+from arena.findings.results import counted
+from arena.frameworks import Mechanism
+from arena.records import Entry, Outcome, Score
+from arena.report.headline import Headline
+from arena.report.losses import alike_losses
+from arena.report.reproduce import reproduce
+from arena.report.summary import Summary
+
+
+@dataclass(frozen=True)
+class Hazard:
+    outcome: Outcome
+    arena: str
+    items: list[str]
+    title: str
+    cause: str
+    command: str | None
+    hardened_passes: bool | None  # None: not measured
+
+
+def hardened(entry: Entry) -> Entry:
+    return replace(entry, profile="hardened")
+
+
+def hazards_of(summary: Summary, headline: Headline, entry: Entry, mechanism: str | None) -> list[Hazard]:
+    """The worst first. A way to delegate that the user will not use is no hazard."""
+    unused = set(get_args(Mechanism)) - {mechanism}
+    variants = [
+        other
+        for other in summary.manifest.entries
+        if replace(other, variant=entry.variant) == entry and other.variant not in unused
+    ]
+    trials = [score for variant in variants for score in headline.trials(variant)]
+    return [_hazard(summary, headline, alike) for alike in alike_losses(trials, summary.titles)]
+
+
+def _hazard(summary: Summary, headline: Headline, alike: list[Score]) -> Hazard:
+    first, items = alike[0], list(dict.fromkeys(score.item for score in alike))
+    retried = [s for s in counted(headline.trials(hardened(first.entry), first.arena)) if s.item in items]
+    title = summary.titles.get((first.arena, first.item), first.item)
+    return Hazard(
+        outcome=first.outcome,
+        arena=first.arena,
+        items=items,
+        title=title if first.variant == "default" else f"{title} ({first.variant})",
+        cause=first.cause or "",
+        command=reproduce(summary.manifest, first),
+        hardened_passes=all(score.outcome == "passed" for score in retried) if retried else None,
+    )

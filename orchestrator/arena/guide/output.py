@@ -1,0 +1,96 @@
+"""Writes the guide's advice."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import TextIO
+
+import msgspec
+
+from arena.guide import Advice, Candidate
+from arena.guide.hazards import Hazard
+from arena.report.formats import markdown_section
+from arena.report.table import Table
+from arena.report.terminal import print_tables
+from arena.report.text import fenced, for_markdown, one_line, printable
+
+_FIXES = {True: " With --profile hardened, it passes.", False: " So it does when hardened.", None: ""}
+
+
+def advice_tables(advice: Advice) -> list[Table]:
+    is_team = advice.needs.roles > 1
+    has_conditions = any(candidate.conditions for candidate in advice.qualified)
+    rows = []
+    for candidate in advice.qualified:
+        cost = candidate.projection
+        rows.append(
+            [
+                candidate.label,
+                candidate.version or "-",
+                *[cost.mechanism or ""] * is_team,
+                f"{cost.calls:.1f}",
+                f"{cost.prompt_tokens:,.0f}",
+                f"{cost.completion_tokens:,.0f}",
+                "-" if cost.dollars_a_month is None else f"${cost.dollars_a_month:,.2f}",
+                _tally(candidate),
+                *["; ".join(candidate.conditions)] * has_conditions,
+            ]
+        )
+    columns = ["framework", "version", *["delegates by"] * is_team, "calls", "prompt", "completion"]
+    columns += ["a month", "hazards", *["condition"] * has_conditions]
+    reasons = [[label, one_line(reason)] for label, each in advice.ruled_out.items() for reason in each]
+    tables = [
+        Table("These meet your needs, the cheapest first", columns, rows, advice.basis),
+        Table("Ruled out", ["framework", "why"], reasons),
+    ]
+    return [table for table in tables if table.rows]
+
+
+def _tally(candidate: Candidate) -> str:
+    counts = Counter(hazard.outcome for hazard in candidate.hazards)
+    return ", ".join(f"{count} {outcome}" for outcome, count in counts.items()) or "none seen"
+
+
+def _told(hazard: Hazard) -> str:
+    more = f", and {len(hazard.items) - 1} more alike" * (len(hazard.items) > 1)
+    cause = one_line(hazard.cause, 160).rstrip(".")
+    return (
+        f"{hazard.outcome}, in {hazard.arena}: {hazard.title}{more}. {cause}.{_FIXES[hazard.hardened_passes]}"
+    )
+
+
+def _sections(advice: Advice, most: int) -> Iterator[tuple[str, list[tuple[str, str | None]]]]:
+    """Headings, each with its points and their commands."""
+    if not advice.qualified:
+        yield "No framework meets every need", [(line, None) for line in advice.basis[:1]]
+    for candidate in advice.qualified:
+        if shown := candidate.hazards[:most]:
+            part = f": the worst {len(shown)} of {len(candidate.hazards)}" * (shown != candidate.hazards)
+            yield f"Hazards of {candidate.label}{part}", [(_told(each), each.command) for each in shown]
+    yield "Not measured", [(line, None) for line in advice.not_measured]
+
+
+def _write_text(advice: Advice, most: int, out: TextIO) -> None:
+    print_tables(advice_tables(advice), out)
+    for heading, points in _sections(advice, most):
+        lines = [f"- {text}" + f"\n    {command}" * bool(command) for text, command in points]
+        print(printable("\n".join([heading, *lines, ""])), file=out)
+
+
+def _write_markdown(advice: Advice, most: int, out: TextIO) -> None:
+    parts = ["# wirearena guide", *map(markdown_section, advice_tables(advice))]
+    for heading, points in _sections(advice, most):
+        parts.append(f"## {for_markdown(heading)}")
+        for text, command in points:
+            parts += [for_markdown(text), *([fenced(command, "sh")] if command else [])]
+    print(*parts, sep="\n\n", file=out)
+
+
+def _write_json(advice: Advice, most: int, out: TextIO) -> None:
+    print(msgspec.json.format(msgspec.json.encode(advice)).decode(), file=out)
+
+
+WRITERS: dict[str, Callable[[Advice, int, TextIO], None]] = {
+    "table": _write_text,
+    "md": _write_markdown,
+    "json": _write_json,
+}

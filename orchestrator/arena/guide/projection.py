@@ -1,0 +1,115 @@
+"""What a task would cost on each framework: measured calls and tokens, at a model's list price."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import fmean
+
+from msgspec.structs import replace
+
+from arena.errors import InputError
+from arena.findings.delegation import DelegationCost
+from arena.findings.results import passed, plain
+from arena.guide.needs import Needs
+from arena.records import Entry
+from arena.report.headline import Headline
+from arena.report.summary import Summary
+from arena_gateway.conversation import Usage
+from arena_gateway.prices import cost_of
+
+_LONG_LOOPS = "growth"
+
+
+class Unmeasured(Exception):
+    """Why the results hold no cost for an entry."""
+
+
+@dataclass(frozen=True)
+class Projection:
+    """For one task, but for the dollars."""
+
+    calls: float
+    prompt_tokens: float
+    completion_tokens: float
+    dollars_a_month: float | None
+    mechanism: str | None
+
+    @property
+    def rank(self) -> tuple[float, float]:
+        return self.dollars_a_month or 0, self.prompt_tokens + self.completion_tokens
+
+
+class Projector:
+    def __init__(self, summary: Summary, headline: Headline, needs: Needs) -> None:
+        self._summary, self._headline, self._needs = summary, headline, needs
+        self.is_priced = cost_of(Usage(0, 0), needs.model) is not None
+        self._arena = headline.cost_arena if needs.loop == "short" else _LONG_LOOPS
+        if self._arena not in headline.arenas:
+            raise InputError(f"These results measure no {needs.loop} loop: they have no arena {self._arena}.")
+        longest = max((chain.size for chain in summary.figures.chains), default=1)
+        if needs.roles > longest:
+            raise InputError(
+                f"These results measure no chain of {needs.roles} roles. The longest has {longest}."
+            )
+        self._items = self._fair_items()
+
+    def _fair_items(self) -> list[str]:
+        """Those that the most entries passed, so that none looks cheap for having lost a costly one."""
+        by_entry = [passed(self._headline.trials(entry, self._arena)) for entry in self._headline.entries]
+        passers: dict[str, set[Entry]] = {}
+        for score in (score for scores in by_entry for score in scores):
+            passers.setdefault(score.item, set()).add(score.entry)
+        most = max(passers.values(), key=len, default=set())
+        items = [item for item, entries in passers.items() if entries == most]
+        # The long loops differ too much for a mean of them to stand for any.
+        return items if self._needs.loop == "short" else items[:1]
+
+    def basis(self) -> Iterator[str]:
+        task = f"the mean of {len(self._items)} items of {self._arena}"
+        if len(self._items) == 1:
+            task = f"the item {self._items[0]} of {self._arena}"
+        team = f", plus what a chain of {self._needs.roles} roles adds to one" * (self._needs.roles > 1)
+        price = f" Dollars are list prices of {self._needs.model}, for {self._needs.volume:,} tasks a month."
+        yield f"A task is {task}{team}.{price * self.is_priced}"
+
+    def project(self, entry: Entry) -> Projection:
+        trials = [s for s in passed(self._headline.trials(entry, self._arena)) if s.item in self._items]
+        if not trials or {score.item for score in trials} != set(self._items):
+            raise Unmeasured(
+                f"cost: it did not pass the items of {self._arena} that the others are priced on"
+            )
+        calls = fmean(score.llm_calls for score in trials)
+        prompt = fmean(score.prompt_tokens for score in trials)
+        completion = fmean(score.completion_tokens for score in trials)
+        if self._needs.roles == 1:
+            return self._priced(calls, prompt, completion, None)
+        options = [
+            self._priced(
+                calls + team.calls - alone.calls,
+                prompt + team.prompt_tokens - alone.prompt_tokens,
+                completion + team.completion_tokens - alone.completion_tokens,
+                team.entry.variant,
+            )
+            for alone, team in self._chains(entry)
+        ]
+        if not options:
+            way = self._needs.mechanism or "any mechanism"
+            raise Unmeasured(f"{self._needs.roles} roles: it passed no such chain by {way}")
+        return min(options, key=lambda option: option.rank)
+
+    def _chains(self, entry: Entry) -> Iterator[tuple[DelegationCost, DelegationCost]]:
+        """One role alone and the whole chain, for each way that the entry has to delegate."""
+        chains = {
+            (c.entry, c.size): c for c in self._summary.figures.chains if plain(c.entry) == plain(entry)
+        }
+        for (variant, size), team in chains.items():
+            alone = chains.get((replace(variant, variant="default"), 1)) or chains.get((variant, 1))
+            is_wanted = variant.variant != "default" and self._needs.mechanism in (None, variant.variant)
+            if alone and is_wanted and size == self._needs.roles:
+                yield alone, team
+
+    def _priced(self, calls: float, prompt: float, completion: float, mechanism: str | None) -> Projection:
+        # A price may step up with a request's size, so it is the mean request that is priced.
+        share = max(calls, 1)
+        price = cost_of(Usage(round(prompt / share), round(completion / share)), self._needs.model)
+        dollars = None if price is None else price * share * self._needs.volume
+        return Projection(calls, prompt, completion, dollars, mechanism)

@@ -1,0 +1,86 @@
+"""Puts each table between its markers in README.md and docs/."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from arena.errors import InputError, unknown
+from arena.guide import advise
+from arena.guide.needs import Needs
+from arena.guide.output import advice_tables
+from arena.publishing.picture import draw
+from arena.report.formats import markdown_table
+from arena.report.headline import CAPABILITIES, Headline
+from arena.report.losses import alike_losses
+from arena.report.summary import Summary
+from arena.report.table import Table
+from arena.report.text import one_line
+
+PICTURE = Path("docs", "images", "headline.svg")
+_OPENING = re.compile(r"<!-- table: (.+?) -->")
+_CLOSING = "<!-- /table -->"
+_EXAMPLE_NEEDS = {
+    "Guide: a short loop": Needs(),
+    "Guide: a long loop": Needs(loop="long"),
+    "Guide: three roles that survive a crash": Needs(
+        {"survives a kill": CAPABILITIES["survives a kill"]}, roles=3
+    ),
+}
+
+
+def generated_files(summary: Summary, root: Path) -> dict[Path, str]:
+    """What each file should hold."""
+    tables = offered_tables(summary)
+    pages = [root / "README.md", *sorted((root / "docs").rglob("*.md"))]
+    files = {}
+    for page in pages:
+        try:
+            files[page] = "".join(_filled(page.read_text("utf-8"), tables))
+        except InputError as error:
+            raise InputError(f"{page}: {error}") from None
+    return files | {root / PICTURE: draw(summary)}
+
+
+def offered_tables(summary: Summary) -> dict[str, Table]:
+    headline = Headline(summary.manifest, summary.scores)
+    own = [_results_of(name, summary, headline) for name in summary.manifest.frameworks]
+    tables = {table.title: table for table in [headline.table(), *own, *summary.figures.tables]}
+    for title, needs in _EXAMPLE_NEEDS.items():
+        with contextlib.suppress(InputError):  # these results lack its arenas, so a doc cannot ask for it
+            tables[title] = advice_tables(advise(summary, needs))[0]
+    return tables
+
+
+def _filled(text: str, tables: dict[str, Table]) -> Iterator[str]:
+    lines = iter(text.splitlines(keepends=True))
+    is_code = False
+    for line in lines:
+        yield line
+        is_code ^= line.startswith("```")
+        if is_code or not (opening := _OPENING.fullmatch(line.strip())):
+            continue
+        if (title := opening[1]) not in tables:
+            raise unknown("table", title, tables)
+        marker = next((each for each in lines if each.strip().startswith("<!--")), "")
+        if marker.strip() != _CLOSING:
+            raise InputError(f"The table {title!r} has no line {_CLOSING}")
+        yield f"\n{markdown_table(tables[title])}\n\n{marker}"
+
+
+def _results_of(framework: str, summary: Summary, headline: Headline) -> Table:
+    record = summary.manifest.frameworks[framework]
+    declaration, scores = record.declaration, [s for s in summary.scores if s.framework == framework]
+    rows = [["version", declaration.package, record.version]] if declaration.package else []
+    rows += [["sets", control, how] for control, how in declaration.settings.items()]
+    rows += [["offers", feature, how] for feature, how in declaration.features.items()]
+    rows += [["lacks", feature, why] for feature, why in declaration.unsupported.items()]
+    rows += [["breaks", invariant, how] for invariant, how in declaration.breaks.items()]
+    for first, *rest in alike_losses(scores, summary.titles):
+        traits = headline.labels[first.entry].removeprefix(framework)
+        subject = f"{first.arena}/{first.item}" + f" and {len(rest)} more" * bool(rest) + traits
+        title = summary.titles.get((first.arena, first.item))
+        rows.append(
+            [first.outcome, subject, ": ".join(filter(None, [title, one_line(first.cause or "", 160)]))]
+        )
+    return Table(f"{framework}: results", ["", "what", "how"], rows)

@@ -1,0 +1,20 @@
+"""The README's picture: each framework's prompt tokens by source, and its silent losses."""
+
+from pathlib import Path
+
+import jinja2
+from msgspec.structs import astuple
+
+from arena.report.headline import Headline
+from arena.report.summary import Summary
+
+
+def draw(summary: Summary) -> str:
+    headline = Headline(summary.manifest, summary.scores)
+    rows = [
+        (headline.labels[entry], astuple(split), sum(s.outcome == "silent" for s in headline.trials(entry)))
+        for entry, split in summary.figures.sources
+    ]
+    source = Path(__file__).with_name("picture.svg.jinja").read_text("utf-8")
+    template = jinja2.Template(source, autoescape=True, trim_blocks=True, keep_trailing_newline=True)
+    return template.render(rows=sorted(rows, key=lambda row: sum(row[1])), arena=headline.cost_arena)

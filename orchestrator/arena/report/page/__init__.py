@@ -1,0 +1,64 @@
+"""The HTML report: one file that needs no network, with the evidence for its figures inside it."""
+
+import base64
+import hashlib
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from arena.report.headline import Headline
+from arena.report.page import charts, overview
+from arena.report.page.evidence import pack_evidence
+from arena.report.page.grids import linked_grid
+from arena.report.page.links import Links
+from arena.report.run_report import RunReport
+from arena.report.text import printable
+
+_FOLDER = Path(__file__).parent
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(_FOLDER),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    finalize=lambda value: printable(value) if type(value) is str else value,
+)
+
+
+def render(report: RunReport) -> str:
+    links, headline = Links(report), Headline(report.manifest, report.scores)
+    script = (_FOLDER / "diff.js").read_text("utf-8") + (_FOLDER / "viewer.js").read_text("utf-8")
+    arenas = [
+        (
+            results,
+            [linked_grid(table, links, results) for table in report.tables_by_arena[results.arena.name]],
+        )
+        for results in report.arenas
+    ]
+    page = _TEMPLATES.get_template("page.html.jinja").render(
+        report=report,
+        manifest=report.manifest,
+        links=links,
+        takeaways=overview.takeaways(headline, links),
+        headline=overview.headline_grid(headline, links),
+        capabilities=overview.capability_grid(report, links),
+        faults=overview.fault_grid(report, links),
+        cost_arena=headline.cost_arena,
+        bars=charts.cost_bars(headline, links),
+        growth=charts.growth_figures(report, links),
+        delegation=charts.delegation_figures(report, links),
+        retries=charts.retry_figures(report, links),
+        arenas=arenas,
+        closing=[linked_grid(table, links) for table in report.closing_tables()],
+        evidence=pack_evidence(report, links),
+        style=Markup((_FOLDER / "style.css").read_text("utf-8")),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    # Plain ASCII is the same page whatever encoding the shell writes it in.
+    return page.encode("ascii", "xmlcharrefreplace").decode()
+
+
+def write_html(report: RunReport, path: Path) -> None:
+    path.write_text(render(report), "ascii")

@@ -1,0 +1,29 @@
+"""Addresses within the page. viewer.js reads each as a filter on the trials."""
+
+from collections.abc import Iterable
+from urllib.parse import quote
+
+from arena.records import Entry, Outcome
+from arena.report.run_report import RunReport
+
+
+class Links:
+    def __init__(self, report: RunReport) -> None:
+        self.entries = {entry: index for index, entry in enumerate(report.labels)}
+        self.arenas = {results.arena.name: index for index, results in enumerate(report.arenas)}
+        self.by_label = {label: entry for entry, label in report.labels.items()}
+
+    def to(
+        self,
+        entries: Iterable[Entry] = (),
+        arena: str | None = None,
+        items: Iterable[str] = (),
+        outcome: Outcome | None = None,
+    ) -> str:
+        filters = {
+            "e": ",".join(str(self.entries[entry]) for entry in entries),
+            "a": "" if arena is None else str(self.arenas[arena]),
+            "i": ",".join(map(quote, items)),
+            "o": outcome,
+        }
+        return "#?" + "&".join(f"{name}={value}" for name, value in filters.items() if value)

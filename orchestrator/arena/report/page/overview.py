@@ -1,0 +1,123 @@
+"""The page's opening: the differences in words, the headline, and two matrices."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from statistics import fmean
+
+from arena.findings.results import counted, label_entries, passed, passed_of, plain
+from arena.records import Entry, Score
+from arena.report.headline import CAPABILITIES, Headline, capability
+from arena.report.losses import harm
+from arena.report.page.grids import MOST_ROWS, Cell, Grid, tone
+from arena.report.page.links import Links
+from arena.report.run_report import RunReport
+from arena.report.text import one_line
+
+_MOST_LINKED_ITEMS = 20
+_WORDS = {"passed": "ok", "timed_out": "timeout", "unsupported": "n/a", "harness_error": "error"}
+
+ByColumn = dict[Entry, list[Score]]
+
+
+def takeaways(headline: Headline, links: Links) -> list[tuple[Cell, str]]:
+    """A figure, and what it means."""
+    entries, labels, found = headline.entries, headline.labels, []
+    if len(entries) < 2:
+        return []
+    costs = {
+        entry: fmean(score.prompt_tokens for score in trials)
+        for entry in entries
+        if entry.protocol == entries[0].protocol
+        if (trials := passed(headline.trials(entry, headline.cost_arena)))
+    }
+    if len(costs) > 1 and min(costs.values()):
+        low, high = min(costs, key=costs.__getitem__), max(costs, key=costs.__getitem__)
+        figure = Cell(f"{costs[high] / costs[low]:.1f}x", links.to([low, high], headline.cost_arena))
+        meaning = f"{labels[high]} sends {costs[high]:,.0f} prompt tokens for a task that {labels[low]}"
+        found.append((figure, f"{meaning} does in {costs[low]:,.0f}."))
+    quiet = [entry for entry in entries if any(s.outcome == "silent" for s in headline.trials(entry))]
+    figure = Cell(f"{len(quiet)} of {len(entries)}", links.to(entries, outcome="silent" if quiet else None))
+    found.append((figure, "lose a call, a result or the answer at least once, and report no error."))
+    if (durable := CAPABILITIES["survives a kill"]) in headline.arenas:
+        able = sum(capability(headline.trials(entry, durable)) == "yes" for entry in entries)
+        figure = Cell(f"{able} of {len(entries)}", links.to(entries, durable))
+        found.append((figure, "pause for approval, and resume after their process is killed."))
+    return found
+
+
+def headline_grid(headline: Headline, links: Links) -> Grid:
+    table, columns, rows = headline.table(), list(headline.columns()), []
+    for entry, (label, *texts) in zip(headline.entries, table.rows, strict=True):
+        row = [
+            Cell(
+                label, links.to([entry]), hint=headline.manifest.frameworks[entry.framework].declaration.title
+            )
+        ]
+        for column, text in zip(columns, texts, strict=True):
+            trials = [s for s in headline.trials(entry, column.arena) if column.outcome in (None, s.outcome)]
+            link = links.to([entry], column.arena, outcome=column.outcome if trials else None)
+            is_toned = column.outcome or column.name in CAPABILITIES
+            row.append(Cell(text, link * column.is_of_trials, f"figure {tone(trials) if is_toned else ''}"))
+        rows.append(row)
+    heads = [Cell(name, style="figure" * bool(index)) for index, name in enumerate(table.columns)]
+    return Grid("", heads, rows, table.notes)
+
+
+def capability_grid(report: RunReport, links: Links) -> Grid:
+    rows: defaultdict[tuple[str, ...], ByColumn] = defaultdict(lambda: defaultdict(list))
+    for score in report.scores:
+        rows[_place(score),][plain(score.entry)].append(score)
+    note = "Trials passed, of those that count. n/a: the framework has no such feature. Blank: not run."
+    return _matrix(report, links, ["arena"], dict(rows), _share, [note])
+
+
+def fault_grid(report: RunReport, links: Links) -> Grid:
+    rows: defaultdict[tuple[str, ...], ByColumn] = defaultdict(lambda: defaultdict(list))
+    for score in report.scores:
+        title = report.titles.get((score.arena, score.item), score.item)
+        rows[title, _place(score)][plain(score.entry)].append(score)
+    lost = {key: row for key, row in rows.items() if {"lost", "silent"} & set(map(tone, row.values()))}
+    notes = [
+        "The worst outcome of each. silent: something was lost, with no error. raised: the caller got an error. "
+        "failed: the answer or the tool runs failed a check."
+    ]
+    return _matrix(report, links, ["what happens", "arena"], lost, _worst, notes)
+
+
+def _place(score: Score) -> str:
+    return score.arena if score.variant == "default" else f"{score.arena} ({score.variant})"
+
+
+def _share(trials: list[Score]) -> str:
+    return passed_of(trials) if counted(trials) else _worst(trials)
+
+
+def _worst(trials: list[Score]) -> str:
+    outcome = max(counted(trials), key=harm, default=trials[0]).outcome
+    return _WORDS.get(outcome, outcome)
+
+
+def _matrix(
+    report: RunReport,
+    links: Links,
+    heads: list[str],
+    rows: dict[tuple[str, ...], ByColumn],
+    text_of: Callable[[list[Score]], str],
+    notes: list[str],
+) -> Grid:
+    labels = label_entries(list(dict.fromkeys(map(plain, report.manifest.entries))))
+    body = []
+    for (name, *more), row in list(rows.items())[:MOST_ROWS]:
+        cells = [Cell(name, style="wraps"), *(Cell(text, style="muted") for text in more)]
+        for entry in labels:
+            if not (trials := row.get(entry)):
+                cells.append(Cell(""))
+                continue
+            items = list(dict.fromkeys(score.item for score in trials)) if more else []
+            link = links.to([trials[0].entry], trials[0].arena, items * (len(items) <= _MOST_LINKED_ITEMS))
+            cause = next((one_line(score.cause, 120) for score in trials if score.cause), "")
+            cells.append(Cell(text_of(trials), link, f"mark {tone(trials)}", cause))
+        body.append(cells)
+    columns = [*map(Cell, heads), *(Cell(label, style="mark") for label in labels.values())]
+    more_rows = [f"And {len(rows) - MOST_ROWS:,} more rows."] * (len(rows) > MOST_ROWS)
+    return Grid("", columns, body, notes + more_rows)

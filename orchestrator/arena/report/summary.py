@@ -1,0 +1,97 @@
+"""A run without its captures: what the guide and the docs need, small enough to ship."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from arena.errors import InputError
+from arena.findings.delegation import DelegationCost, delegation_costs
+from arena.records import Breach, Entry, Manifest, Outcome, Score, Split
+from arena.report.headline import Headline
+from arena.report.run_report import RunReport
+from arena.report.table import Table
+from arena.report.text import one_line
+from arena.store import MANIFEST
+
+SUMMARY = "summary.json"
+
+
+class Row(Struct, array_like=True, omit_defaults=True):
+    """The figures of a trial that are the same in every mock run."""
+
+    item: str
+    repeat: int
+    outcome: Outcome
+    llm_calls: int
+    attempts: int
+    prompt_tokens: int
+    completion_tokens: int
+    cause: str | None = None
+    breaches: list[Breach] = []
+
+
+class Trials(Struct):
+    entry: Entry
+    arena: str
+    rows: list[Row]
+
+
+class Figures(Struct):
+    """The contents of summary.json."""
+
+    titles: list[tuple[str, str, str]]  # arena, item, title
+    trials: list[Trials]
+    sources: list[tuple[Entry, Split]]
+    chains: list[DelegationCost]
+    tables: list[Table]
+
+
+@dataclass(frozen=True)
+class Summary:
+    manifest: Manifest
+    figures: Figures
+
+    @cached_property
+    def scores(self) -> list[Score]:
+        return [
+            Score(**asdict(trials.entry), arena=trials.arena, **asdict(row))
+            for trials in self.figures.trials
+            for row in trials.rows
+        ]
+
+    @cached_property
+    def titles(self) -> dict[tuple[str, str], str]:
+        return {(arena, item): title for arena, item, title in self.figures.titles}
+
+
+def summarise(report: RunReport, with_tables: bool = True) -> Summary:
+    rows = defaultdict(list)
+    for score in report.scores:
+        row = Row(*(getattr(score, name) for name in Row.__struct_fields__))
+        row.cause = row.cause and one_line(row.cause)
+        rows[score.entry, score.arena].append(row)
+    headline = Headline(report.manifest, report.scores)
+    teams = [results for results in report.arenas if "delegation" in results.arena.tables]
+    figures = Figures(
+        titles=[(*key, title) for key, title in report.titles.items()],
+        trials=[Trials(*key, own) for key, own in rows.items()],
+        sources=[(entry, split) for entry in headline.entries if (split := headline.sources(entry))],
+        chains=[
+            cost for results in teams[:1] for cost in delegation_costs(results) if cost.series == "chain"
+        ],
+        tables=report.tables() if with_tables else [],
+    )
+    return Summary(report.manifest, figures)
+
+
+def read_summary(folder: Path) -> Summary:
+    try:
+        manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
+        return Summary(manifest, msgspec.json.decode((folder / SUMMARY).read_bytes(), type=Figures))
+    except (OSError, msgspec.DecodeError) as error:
+        raise InputError(f"The results in {folder} cannot be read: {error}") from None
