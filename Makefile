@@ -17,7 +17,7 @@ test: $(READY)
 	$(BIN)/pytest $(ARGS)
 
 quick: $(READY)
-	$(BIN)/pytest -m 'not frameworks and not outside_data and not docker' $(ARGS)
+	$(BIN)/pytest -m 'not frameworks and not outside_data and not docker and not browser' $(ARGS)
 
 test-data: $(READY)
 	WIREARENA_TEST_DATA="$(DATA)" $(BIN)/pytest -m outside_data $(ARGS)
@@ -35,10 +35,11 @@ lock: $(READY)
 
 perf: $(READY)
 	$(BIN)/python benchmarks/harness_cpu.py
+	$(BIN)/python benchmarks/proxy.py
 
 setup: $(READY)
 
--include images/images.mk
+-include images/images.mk results/results.mk
 
 $(READY): pyproject.toml requirements.lock
 	@echo "Setting up .venv" >&2

@@ -10,7 +10,8 @@ from arena_gateway.conversation import Reply, Usage
 # turn: a model's turn. side: a reply to a side request, such as one for a summary.
 # fault: a provider's error or silence, scripted or real. invalid: a request that the provider rejects.
 # capped: past the trial's limits. over_budget: past the run's. miss: not in the recording.
-Kind = Literal["turn", "side", "fault", "invalid", "capped", "over_budget", "miss"]
+# broken: the gateway itself failed.
+Kind = Literal["turn", "side", "fault", "invalid", "capped", "over_budget", "miss", "broken"]
 # cut: the provider broke off. abandoned: the client left first.
 Ending = Literal["complete", "cut", "abandoned"]
 

@@ -28,6 +28,10 @@ class Trial(Witness):
         self._in_flight.add(done)
         try:
             await super().handle(client)
+        except Exception as error:  # the 500 that follows must not be blamed on the framework
+            broken = Exchange(protocol=client.protocol.NAME, kind="broken", request=b"", error=repr(error))
+            self._capture.exchanges.append(broken)
+            raise
         finally:
             self._in_flight.remove(done)
             done.set_result(None)

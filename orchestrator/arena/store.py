@@ -95,6 +95,14 @@ class Store:
             values = [score.outcome, msgspec.json.encode(score).decode()]
             self._database.execute("UPDATE trials SET outcome = ?, score = ? WHERE id = 1", values)
 
+    def extend(self, score: Score, exchanges: dict[int, Exchange]) -> None:
+        """Adds exchanges, by position, to the run's only trial, which goes on while it is being recorded."""
+        rows = [(position, msgspec.msgpack.encode(exchange)) for position, exchange in exchanges.items()]
+        values = [score.outcome, msgspec.json.encode(score).decode()]
+        with self._database:
+            self._database.executemany("INSERT INTO exchanges VALUES (1, ?, ?)", rows)
+            self._database.execute("UPDATE trials SET outcome = ?, score = ? WHERE id = 1", values)
+
     def exchanges(self) -> Iterator[Exchange]:
         rows = self._database.execute("SELECT exchange FROM exchanges ORDER BY trial, position")
         return (msgspec.msgpack.decode(exchange, type=Exchange) for (exchange,) in rows)

@@ -10,6 +10,7 @@ import inspect
 import json
 import os
 import queue
+import re
 import signal
 import sys
 import threading
@@ -26,6 +27,10 @@ from arena_worker.job import Answer, Job, Pause, Result
 READY = b"ready\n"
 _LONGEST_ERROR = 2_000
 _LONGEST_TRACEBACK = 20_000
+# Runs get shared, and the folders above a package say more of the machine than of the error.
+_FOLDERS = re.compile(
+    r'(?<=File ")[^"\n]*/(?:site-packages/|(?=arena_worker/)|lib/(?=python3[.\d]+/(?!site-)))'
+)
 
 
 def main(folder: Path) -> None:
@@ -61,7 +66,7 @@ def run_job(adapter: ModuleType, job: Job, runner: asyncio.Runner) -> Result:
         return Result(
             "harness_error" if ours else "raised",
             error=_encodable(f"{type(error).__name__}: {error}"[:_LONGEST_ERROR]),
-            detail=_encodable(traceback.format_exc()[-_LONGEST_TRACEBACK:]),
+            detail=_encodable(_FOLDERS.sub("", traceback.format_exc())[-_LONGEST_TRACEBACK:]),
         )
     return _result_of(ending)
 

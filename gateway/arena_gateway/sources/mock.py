@@ -1,5 +1,7 @@
 """The mock: a script for a trial, and a fixed text where there is none."""
 
+import zlib
+
 from arena_gateway import replies
 from arena_gateway.capture import Exchange
 from arena_gateway.client import Client
@@ -25,7 +27,9 @@ class MockSource:
             return self._say(Reply(NEUTRAL_TEXT), client, prompt)
         role, step = self._model.next_step(prompt)
         if step is None:
-            exchange = self._say(Reply(NEUTRAL_TEXT), client, prompt)
+            # Summaries of different things differ. If they did not, the next request would look repeated.
+            digest = zlib.crc32(prompt.text_of("user").encode())
+            exchange = self._say(Reply(f"{NEUTRAL_TEXT} ({digest:010})"), client, prompt)
             exchange.kind = "side"
         elif step.reply is None:
             exchange = replies.faulted(client.protocol, client.body, step.fault or ProviderFault())

@@ -11,7 +11,6 @@ from arena.arena_files.records import record_problem
 from arena.arena_files.tools import Tool
 from arena.arena_files.yaml_source import Place
 from arena.errors import suggestion
-from arena.findings import TABLES
 
 
 class Problem(NamedTuple):
@@ -40,6 +39,8 @@ def explain(error: pydantic.ValidationError) -> list[Problem]:
 
 def cross_check(arena: Arena) -> Iterator[Problem]:
     """The faults that show only when one part is held against another."""
+    from arena.findings import TABLES  # late: the findings read arenas
+
     yield from _repeated_tools(("tools",), arena.tools)
     for index, name in enumerate(arena.tables):
         if name not in TABLES:

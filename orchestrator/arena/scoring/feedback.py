@@ -23,6 +23,7 @@ Lines = list[str]
 class Audit:
     losses: list[str] = field(default_factory=list)
     altered_results: list[str] = field(default_factory=list)
+    unheard: list[Call] = field(default_factory=list)  # the calls behind the losses
     notes: list[str] = field(default_factory=list)
 
 
@@ -55,6 +56,7 @@ def _audit_step(calls: list[Call], runs: list[ToolRun], heard: list["_Heard"], f
         if not holders:
             loss = f"the result of {run.name}, {excerpt(run.result)}, did not reach the model whole"
             found.losses.append(loss)
+            found.unheard += [call] if call else []
             if (
                 call
                 and not call.fault
@@ -66,6 +68,7 @@ def _audit_step(calls: list[Call], runs: list[ToolRun], heard: list["_Heard"], f
             found.notes.append(f"summarised: the result of {run.name} was only in a side request")
     for index, call in enumerate(calls):
         if index not in succeeded and not any(request.reports(call) for request in heard):
+            found.unheard.append(call)
             why = f" ({call.fault})" if call.fault else ""
             found.losses.append(f"the model was not told that its call to {call.name} came to nothing{why}")
 

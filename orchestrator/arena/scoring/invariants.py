@@ -9,9 +9,12 @@ from arena.records import Breach
 from arena.scoring.feedback import Audit
 from arena.scoring.transcript import Request, Transcript, holds
 from arena_gateway import conversation
+from arena_gateway.capture import Exchange
 from arena_gateway.conversation import Prompt
 
 Finding = tuple[Invariant, str]
+
+_MESSAGES_WITHOUT_TEMPERATURE = "2026-10-21"  # from this version of the API, there is none to send
 
 
 def breaches(transcript: Transcript, audit: Audit) -> list[Breach]:
@@ -33,7 +36,7 @@ def _findings(transcript: Transcript, audit: Audit) -> Iterator[Finding]:
             yield from _timeout(exchange.duration, job.timeout)
         if prompt is None:
             continue
-        yield from _controls(prompt, transcript)
+        yield from _controls(prompt, exchange, transcript)
         if index == 0 and not holds(prompt.text_of("user"), job.input):
             yield "input", "the input is not in the first request"
         # A side request, or one to repair a record, has its own prompt. The first request is neither.
@@ -52,11 +55,12 @@ def _timeout(waited: float, timeout: float) -> Iterator[Finding]:
         yield "timeout", f"it waited {waited:.1f} s for a reply, with a timeout of {timeout:g} s"
 
 
-def _controls(prompt: Prompt, transcript: Transcript) -> Iterator[Finding]:
+def _controls(prompt: Prompt, exchange: Exchange, transcript: Transcript) -> Iterator[Finding]:
     job = transcript.job
     if prompt.model != job.model:
         yield "model", f"it sent the model {prompt.model!r}, not {job.model!r}"
-    if prompt.temperature != job.temperature:
+    has_none = exchange.request_headers.get("anthropic-version", "") >= _MESSAGES_WITHOUT_TEMPERATURE
+    if prompt.temperature != job.temperature and not (has_none and prompt.temperature is None):
         yield "temperature", f"it sent the temperature {prompt.temperature}, not {job.temperature}"
     if prompt.sampling:
         yield "sampling", f"it also sent {', '.join(prompt.sampling)}"

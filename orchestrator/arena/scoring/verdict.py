@@ -14,6 +14,10 @@ def verdict(transcript: Transcript, result: Result, audit: Audit) -> Verdict:
     task, answer = transcript.trial.task, result.answer or ""
     if miss := next((each.exchange for each in transcript.requests if each.exchange.kind == "miss"), None):
         return "harness_error", f"Replay miss. {miss.error}"
+    if broken := next(
+        (each.exchange for each in transcript.requests if each.exchange.kind == "broken"), None
+    ):
+        return "harness_error", f"The gateway failed: {broken.error}"
     last = transcript.requests[-1].exchange if transcript.requests else None
     if last and last.real and last.kind == "fault" and result.status in ("raised", "timed_out", "answered"):
         what = last.error or (f"status {last.status}" if last.status else "no reply in time")
@@ -22,6 +26,9 @@ def verdict(transcript: Transcript, result: Result, audit: Audit) -> Verdict:
         return "failed", f"it paused {len(transcript.pauses)} times, and would not go on"
     if result.status not in ("answered", "raised"):
         return result.status, result.error
+    # An effect that must not happen matters more than whatever followed it.
+    if forbidden := next(effects.forbidden_runs(transcript), None):
+        return "failed", forbidden
     if result.status == "raised":
         expected = task.item.expect == "any" or (task.item.expect == "error" and transcript.met_a_fault)
         if not (expected and transcript.requests):
@@ -30,8 +37,6 @@ def verdict(transcript: Transcript, result: Result, audit: Audit) -> Verdict:
         return "silent", "it answered without asking the model"
     elif task.item.expect != "any" and (loss := _lost(transcript, answer, audit)):
         return loss
-    if forbidden := next(effects.forbidden_runs(transcript), None):
-        return "failed", forbidden
     if (
         task.output_schema
         and result.status == "answered"
