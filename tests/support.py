@@ -70,3 +70,42 @@ def serving(*arguments, **options):
             yield process.stdout.readline().split()[-1]
         finally:
             process.terminate()
+
+
+SHOP = """\
+name: shop
+instructions: Answer from the tools.
+tools:
+  - calculator                    # built in
+  - name: stock                   # or declared here
+    description: Units in stock.
+    parameters:
+      type: object
+      properties: {sku: {type: string, description: Product code.}}
+      required: [sku]
+    results:
+      - {when: {sku: A1}, return: "17 units"}
+items:
+  - id: stock-01
+    input: How many A1 are left?
+    script:
+      - call: {tool: stock, arguments: {sku: A1}}
+      - say: 17 are left.
+    checks:
+      - contains: "17"
+      - tool_runs: {stock: 1}
+"""
+
+
+def framework_folder(folder, before_run="pass", requirements=()):
+    """A copy of vanilla that first runs one statement, which may use `job`."""
+    write(folder / "framework.toml", f"title = 'A test'\nrequirements = {list(requirements)}\n")
+    source = f"""
+        import os, signal, subprocess, sys, time
+        from arena_worker.frameworks.vanilla import adapter as vanilla
+        build = vanilla.build
+        def run(agent, job):
+            {before_run}
+            return vanilla.run(agent, job)
+        """
+    return write(folder / "adapter.py", source).parent

@@ -18,6 +18,7 @@ from arena.planning import Request, plan_new_run, plan_resumed_run
 from arena.progress import progress_display
 from arena.records import Settings
 from arena.report.formats import WRITERS
+from arena.report.page import write_html
 from arena.report.run_report import RunReport
 from arena.report.text import printable
 from arena.runtimes.choice import describe_runtime, open_runtime
@@ -60,7 +61,9 @@ def _see_through(plan: Plan, store: Store, request: Request) -> bool:
         raise
     report = RunReport(store)
     WRITERS["table"](report, sys.stdout)
-    print(f"The run is in {folder}. To read one trial: arena show {folder} FRAMEWORK ITEM")
+    write_html(report, store.folder / "report.html")
+    print(f"Charts and evidence: {store.folder / 'report.html'}")
+    print(f"To read one trial: arena show {folder} FRAMEWORK ITEM")
     return not any(score.is_our_fault for score in report.scores)
 
 

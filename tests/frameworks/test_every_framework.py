@@ -1,0 +1,71 @@
+"""The real frameworks, in their own environments. One that cannot be installed fails these."""
+
+import pytest
+from support import SHOP, figures, run, write
+
+from arena.built_in_arenas import built_in_names as arena_names
+from arena.frameworks import built_in_names, load_framework
+
+pytestmark = pytest.mark.frameworks
+each_framework = pytest.mark.parametrize("framework", built_in_names())
+
+
+def faults_of_ours(trials):
+    return [
+        (trial["framework"], trial["item"], trial["cause"], trial["breaches"])
+        for trial in trials
+        if trial["outcome"] == "harness_error" or not all(breach["declared"] for breach in trial["breaches"])
+    ]
+
+
+def test_the_whole_run_is_free_of_faults_of_ours(whole_run):
+    assert faults_of_ours(whole_run.trials) == []
+    assert whole_run.status == 0
+    cells = {(trial["framework"], trial["arena"]) for trial in whole_run.trials}
+    assert cells == {(framework, arena) for framework in built_in_names() for arena in arena_names()}
+
+
+def test_every_unsupported_trial_has_a_stated_reason(whole_run):
+    causes = {trial["cause"] for trial in whole_run.select(outcome="unsupported")}
+    assert [cause for cause in causes if not cause or "does not declare" in cause] == []
+
+
+@each_framework
+@pytest.mark.parametrize("arena", ["tool_use", "invariants", "rag", "structured_output", "multi_agent"])
+def test_a_plain_script_passes_with_no_extra_call(whole_run, framework, arena):
+    trials = whole_run.select(framework=framework, arena=arena, variant="default")
+    assert {trial["outcome"] for trial in trials} == {"passed"}
+    assert [trial["item"] for trial in trials if trial["llm_calls"] > trial["scripted_calls"]] == []
+
+
+@each_framework
+def test_what_a_framework_declares_broken_is_broken(whole_run, framework):
+    seen = {
+        breach["invariant"] for trial in whole_run.select(framework=framework) for breach in trial["breaches"]
+    }
+    # A cap is overrun only by a restart, which no built-in item need provoke.
+    assert load_framework(framework).declaration.breaks.keys() - {"call_cap"} <= seen
+
+
+def test_smolagents_recovers_from_an_unknown_tool_within_the_script(whole_run):
+    trial = whole_run.trial("res-02", framework="smolagents", profile="shipped")
+    assert (trial["outcome"], trial["llm_calls"]) == ("passed", trial["scripted_calls"])
+
+
+def test_a_second_run_gives_the_same_figures_and_a_users_arena_passes(whole_run, tmp_path):
+    arenas = ["tool_use", "resilience"]
+    second = run(tmp_path / "run", frameworks=["all"], arenas=[*arenas, write(tmp_path / "shop.yaml", SHOP)])
+    for arena in arenas:
+        assert figures(second.select(arena=arena)) == figures(whole_run.select(arena=arena))
+    assert {trial["outcome"] for trial in second.select(arena="shop")} == {"passed"}
+
+
+def test_tool_use_passes_on_every_supported_protocol_streamed_and_not(tmp_path):
+    options = ["--protocol=all", "--stream", "--no-stream"]
+    done = run(tmp_path / "run", frameworks=["all"], arenas=["tool_use"], options=options, expect=None)
+    assert faults_of_ours(done.trials) == []
+    assert {trial["outcome"] for trial in done.trials} == {"passed", "unsupported"}
+    passed = {(trial["framework"], trial["protocol"]) for trial in done.select(outcome="passed")}
+    assert passed == {
+        (name, each) for name in built_in_names() for each in load_framework(name).declaration.protocols
+    }

@@ -1,0 +1,95 @@
+import json
+
+import msgspec
+import pytest
+from fastapi.testclient import TestClient
+
+from arena_gateway.app import LARGEST_BODY, create_app
+from arena_gateway.capture import Capture
+from arena_gateway.conversation import Reply
+from arena_gateway.spec import RoleScript, Step, TrialSpec
+
+OWNER = {"authorization": "Bearer secret"}
+BODY = json.dumps({"model": "m", "messages": [{"role": "user", "content": "Hi"}]}, indent=3).encode()
+
+
+@pytest.fixture
+def gateway():
+    with TestClient(create_app("secret")) as client:
+        yield client
+
+
+def open_trial(gateway, **limits):
+    roles = [RoleScript(None, "", [Step(Reply("Hello."))], has_tools=False)]
+    spec = TrialSpec(roles=roles, tools={"calculator": None}, **{"max_calls": 2, "max_attempts": 9} | limits)
+    return gateway.post("/control/trials", content=msgspec.msgpack.encode(spec), headers=OWNER).text
+
+
+def close_trial(gateway, token):
+    return msgspec.msgpack.decode(
+        gateway.delete(f"/control/trials/{token}", headers=OWNER).content, type=Capture
+    )
+
+
+def test_the_capture_holds_the_very_bytes_and_no_key(gateway):
+    token = open_trial(gateway)
+    reply = gateway.post(
+        f"/t/{token}/v1/chat/completions", content=BODY, headers={"authorization": "sk-mine"}
+    )
+    gateway.post(f"/t/{token}/tools/calculator", json={"expression": "6*7"})
+    capture = close_trial(gateway, token)
+    [exchange], [run] = capture.exchanges, capture.tool_runs
+    assert (exchange.request, exchange.response) == (BODY, reply.content)
+    assert (run.result, run.after) == ("42", 1)
+    assert 0 < exchange.duration < run.started
+    assert b"sk-mine" not in msgspec.msgpack.encode(capture)
+
+
+def test_the_cap_counts_only_answered_calls(gateway):
+    token = open_trial(gateway)
+    for body in (b"{", BODY, BODY, BODY):
+        gateway.post(f"/t/{token}/v1/chat/completions", content=body)
+    assert [each.kind for each in close_trial(gateway, token).exchanges] == [
+        "invalid",
+        "turn",
+        "turn",
+        "capped",
+    ]
+
+
+def test_a_runaway_client_cannot_grow_its_capture(gateway):
+    token = open_trial(gateway, max_attempts=3)
+    for _ in range(20):
+        gateway.post(f"/t/{token}/v1/chat/completions", content=b"{")
+    assert [each.kind for each in close_trial(gateway, token).exchanges] == ["invalid"] * 3 + ["capped"]
+
+
+def test_the_control_api_needs_its_secret(gateway):
+    token = open_trial(gateway)
+    assert gateway.post("/control/trials", content=b"").status_code == 401
+    assert (
+        gateway.delete(f"/control/trials/{token}", headers={"authorization": "Bearer x"}).status_code == 401
+    )
+    assert TestClient(create_app()).post("/control/trials", headers=OWNER).status_code == 404
+
+
+def test_a_closed_or_expired_trial_is_gone(gateway):
+    closed, expired = open_trial(gateway), open_trial(gateway, lifetime=0)
+    close_trial(gateway, closed)
+    for token in (closed, expired):
+        assert gateway.post(f"/t/{token}/v1/chat/completions", content=BODY).status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("path", "request_", "status"),
+    [
+        ("/v1/embeddings", {"content": BODY}, 404),
+        ("/v1/chat/completions", {"content": BODY, "headers": {"origin": "https://page.example"}}, 403),
+        ("/v1/chat/completions", {"content": b" " * (LARGEST_BODY + 1)}, 413),
+    ],
+    ids=["unknown route", "a web page", "too large"],
+)
+def test_refusals_come_in_the_providers_envelope(gateway, path, request_, status):
+    response = gateway.post(path, **request_)
+    assert response.status_code == status
+    assert response.json()["error"].keys() == {"message", "type", "param", "code"}
