@@ -3,7 +3,7 @@ description: Each framework's own usage figures against the wire, and its own ca
 instructions: Answer the question with the tools. Look facts up, do arithmetic with the calculator, and reply in one short sentence.
 tools: [search, calculator]
 live: false
-tables: [matrix, losses]
+tables: [accounting, losses]
 items:
   - id: usage-plain
     title: Three calls

@@ -11,7 +11,7 @@ output_schema:
   required: [name, value, unit]
   additionalProperties: false
 live: false
-tables: [matrix, losses]
+tables: [bad_records]
 items:
   - id: bad-not-json
     title: The record is not JSON

@@ -13,7 +13,7 @@ tools:
       required: [value]
     results:
       - {return: The register has accepted it.}
-tables: [matrix, losses]
+tables: [durability, losses]
 items:
   - id: durable-01
     input: How much taller is Gannet Point Lighthouse than Saltmarsh Lighthouse?

@@ -29,7 +29,7 @@ tools:
       required: [room, day]
     results:
       - {return: Booked under the code BK-7294.}
-tables: [matrix, losses]
+tables: [approvals, losses]
 items:
   - id: approval-01
     title: Approved

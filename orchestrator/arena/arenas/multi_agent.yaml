@@ -13,7 +13,7 @@ roles:
   - name: editor
     description: Finishes a draft.
     instructions: As the editor, tighten the draft and give the finished entry.
-tables: [cost, losses]
+tables: [teams, losses]
 items:
   - id: team-01
     input: Write the entry on Gannet Point Lighthouse.

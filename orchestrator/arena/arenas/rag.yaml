@@ -2,6 +2,7 @@ name: rag
 description: Answers that need one search, two searches, or a refusal.
 instructions: Search the gazetteer, and answer from it alone, in one short sentence. If it lacks the answer, reply "The gazetteer does not say."
 tools: [search]
+tables: [kinds, losses]
 items:
   - id: rag-01
     title: One hop

@@ -10,7 +10,7 @@ output_schema:
     unit: {type: string, enum: [metres, kilometres, square kilometres, residents, year, minutes]}
   required: [name, value, unit]
   additionalProperties: false
-tables: [cost, losses]
+tables: [records, losses]
 items:
   - id: record-01
     input: How tall is Gannet Point Lighthouse?

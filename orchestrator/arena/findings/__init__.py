@@ -2,7 +2,23 @@
 
 from collections.abc import Callable
 
-from arena.findings import cost, delegation, faults, growth, invariants, scorecard, traffic, transport
+from arena.findings import (
+    accounting,
+    batch,
+    cost,
+    delegation,
+    faults,
+    growth,
+    guards,
+    invariants,
+    kinds,
+    pauses,
+    scorecard,
+    structured,
+    teams,
+    traffic,
+    transport,
+)
 from arena.findings.results import ArenaResults
 from arena.report.table import Table
 
@@ -16,14 +32,26 @@ TABLES: dict[str, Callable[[ArenaResults], list[Table]]] = {
     "growth": growth.growth_tables,
     "transport": transport.transport_tables,
     "delegation": delegation.delegation_tables,
+    "kinds": kinds.kinds_table,
+    "teams": teams.teams_table,
+    "records": structured.records_table,
+    "bad_records": structured.bad_records_table,
+    "approvals": pauses.approvals_table,
+    "durability": pauses.durability_table,
+    "guards": guards.guards_table,
+    "batch": batch.batch_table,
+    "accounting": accounting.accounting_tables,
 }
+
+_WITHOUT_A_SCRIPT = ("kinds", "teams", "records")  # these hold for a real model too
 
 
 def tables_of(results: ArenaResults) -> list[Table]:
     settings, names = results.store.manifest.settings, results.arena.tables
     if settings.runtime != "none":
         if settings.mode != "mock" and results.arena.live:  # an arena's own tables may assume its script
-            names = ["scorecard", "cost", "losses"]
+            names = ["scorecard", "cost", *(name for name in names if name in _WITHOUT_A_SCRIPT), "losses"]
         elif settings.repeat > 1:
             names = list(dict.fromkeys([*names, "scorecard"]))
-    return [table for name in names for table in TABLES[name](results) if table.rows]
+    tables = [table for name in names for table in TABLES[name](results)]
+    return [table for table in [*tables, *faults.unsupported(results)] if table.rows]

@@ -1,20 +1,16 @@
 """What each role, each unused delegate and each character of forwarded context costs."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from operator import attrgetter
 from statistics import fmean, linear_regression
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from arena.arena_files.model import Item
 from arena.findings.results import ArenaResults, passed, plain
 from arena.records import Entry, Score
 from arena.report.table import Table
-
-if TYPE_CHECKING:
-    from arena.arena_files.model import Item
 
 # The size of a chain is its roles; of unused, the delegates on offer; of forward, the context's characters.
 Series = Literal["chain", "unused", "forward"]
@@ -94,9 +90,7 @@ def delegation_tables(results: ArenaResults) -> list[Table]:
             f"{name}: a chain of N roles",
             ["framework", "calls", "law", *(f"N={length}" for length in lengths)],
             chains,
-            [
-                "Model calls for each N, the line that they all lie on, and the prompt tokens of a whole trial."
-            ],
+            ["Model calls for each N, the line that they lie on, and a trial's prompt tokens."],
         ),
         Table(
             f"{name}: a delegate that is never used",
@@ -109,7 +103,7 @@ def delegation_tables(results: ArenaResults) -> list[Table]:
             ["framework", "prompt tokens", "one agent", "net", "net completion"],
             contexts,
             [
-                "A tool's result must reach a second role. Net: less what one agent pays for the same result.",
+                "A tool's result must reach a second role. Net: less what one agent pays for it.",
                 "Where a mechanism does not share results, the script has the model write the result out.",
             ],
         ),

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import get_args
 
-from arena.findings.results import ArenaResults, passed_of
+from arena.findings.results import ArenaResults, passed, passed_of
 from arena.records import Outcome, Score
 from arena.report.table import Table
 from arena.report.text import one_line
@@ -26,20 +26,20 @@ _MOST_NAMED_ITEMS = 4
 def matrix(results: ArenaResults) -> list[Table]:
     items, rows = results.items, []
     legend: dict[str, str] = {}
-    for entry, scores in results.by_entry.items():
+    for entry, scores in results.supported.items():
         by_item = defaultdict(list)
-        for score in scores:
+        for score in results.by_entry[entry]:
             by_item[score.item].append(score)
         marks = [_mark(by_item[item.id]) if item.id in by_item else (" ", "not run") for item in items]
         legend.update(marks)
-        extra = sum(score.llm_calls - score.scripted_calls for score in scores if score.outcome == "passed")
+        extra = sum(max(0, score.llm_calls - score.scripted_calls) for score in passed(scores))
         rows.append([results.labels[entry], *(mark for mark, _ in marks), passed_of(scores), str(extra)])
     columns = ["framework", *(str(number) for number in range(1, len(items) + 1)), "passed", "extra calls"]
     notes = [
         "; ".join(f"{mark} {meaning}" for mark, meaning in sorted(legend.items())) + ".",
         "Extra calls are those beyond the script's, in passed trials.",
     ]
-    key = [[str(number), item.id, item.title or ""] for number, item in enumerate(items, 1)]
+    key = [[str(number), item.id, item.title or ""] for number, item in enumerate(items, 1) if rows]
     return [
         Table(f"{results.arena.name}: outcomes", columns, rows, notes),
         Table(f"{results.arena.name}: items", ["column", "item", "what happens"], key),
@@ -54,7 +54,7 @@ def _mark(repeats: list[Score]) -> tuple[str, str]:
 
 def losses(results: ArenaResults) -> list[Table]:
     grouped: defaultdict[tuple[str, str, str], dict[str, None]] = defaultdict(dict)
-    for entry, scores in results.by_entry.items():
+    for entry, scores in results.supported.items():
         for score in scores:
             if score.outcome != "passed":
                 grouped[results.labels[entry], score.outcome, one_line(score.cause or "")][score.item] = None
@@ -62,6 +62,21 @@ def losses(results: ArenaResults) -> list[Table]:
     notes = [f"{len(rows) - _MOST_LOSSES} more are in the json and csv reports."] * (len(rows) > _MOST_LOSSES)
     columns = ["framework", "item", "outcome", "cause"]
     return [Table(f"{results.arena.name}: causes", columns, rows[:_MOST_LOSSES], notes)] if rows else []
+
+
+def unsupported(results: ArenaResults) -> list[Table]:
+    """One row for each reason, since entries share them."""
+    grouped: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    for entry, scores in results.by_entry.items():
+        by_reason: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        for score in scores:
+            if score.outcome == "unsupported":
+                by_reason[one_line(score.cause or "")][score.item] = None
+        for reason, items in by_reason.items():
+            is_all = len(items) == len(results.items)
+            grouped["all" if is_all else _some(list(items)), reason].append(results.labels[entry])
+    rows = [[", ".join(labels), items, reason] for (items, reason), labels in grouped.items()]
+    return [Table(f"{results.arena.name}: unsupported", ["framework", "items", "why"], rows)]
 
 
 def _some(items: list[str]) -> str:

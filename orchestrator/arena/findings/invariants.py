@@ -6,7 +6,7 @@ from arena.report.table import Table
 
 def invariants_table(results: ArenaResults) -> list[Table]:
     rows = []
-    for entry, scores in results.by_entry.items():
+    for entry, scores in results.supported.items():
         broken = {breach.invariant: breach.declared for score in scores for breach in score.breaches}
         declared, undeclared = ([name for name in broken if broken[name] is is_it] for is_it in (True, False))
         rows.append(

@@ -1,22 +1,22 @@
 """One arena's trials, arranged for the functions that make tables of them."""
 
-from __future__ import annotations
-
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from os.path import commonprefix
-from typing import TYPE_CHECKING, get_args
+from statistics import fmean
+from typing import get_args
 
 from msgspec.structs import replace
 
+from arena.arena_files.model import Arena, Item
 from arena.frameworks import BASELINE
 from arena.records import Entry, Outcome, Score
+from arena.scoring.transcript import Transcript
+from arena.store import Store
+from arena.tasks import Task
+from arena.trials import Trial
 
-if TYPE_CHECKING:  # arena files name their tables, so those modules import this one
-    from arena.arena_files.model import Arena, Item
-    from arena.scoring.transcript import Transcript
-    from arena.store import Store
+Measure = Callable[[Score], float]
 
 
 @dataclass(frozen=True)
@@ -43,19 +43,19 @@ class ArenaResults:
     def item(self, score: Score) -> Item:
         return next(item for item in self.arena.items if item.id == score.item)
 
-    def baseline_for(self, entry: Entry) -> list[Score]:
+    def label(self, entry: Entry) -> str:
+        """Also for the plain form of an entry, which a run of one variant does not hold."""
+        return self.labels.get(entry) or label_entries([*self.labels, entry])[entry]
+
+    def baseline_for(self, entry: Entry, variant: str = "default") -> list[Score]:
         """The baseline's trials on the same protocol, since bytes do not compare across protocols."""
-        wanted = (BASELINE, "default", entry.protocol, entry.stream)
+        wanted = (BASELINE, variant, entry.protocol, entry.stream)
         for other, scores in self.by_entry.items():
             if (other.framework, other.variant, other.protocol, other.stream) == wanted:
                 return scores
         return []
 
     def transcript(self, score: Score) -> Transcript:
-        from arena.scoring.transcript import Transcript
-        from arena.tasks import Task
-        from arena.trials import Trial
-
         manifest = self.store.manifest
         task = Task(self.arena, self.item(score), manifest.settings)
         trial = Trial(score.entry, manifest.frameworks[score.framework].declaration, task, score.repeat)
@@ -79,6 +79,31 @@ def one_each(scores: list[Score]) -> list[Score]:
     return [by_item[item] for item in dict.fromkeys(score.item for score in scores) if item in by_item]
 
 
+def mean_of(scores: list[Score], measure: Measure, form: str = ",.0f") -> str:
+    return format(fmean(map(measure, scores)), form) if scores else "-"
+
+
+def paired_means(scores: list[Score], others: list[Score], measure: Measure) -> tuple[float, float] | None:
+    """Over the items that both sides have, since items differ in size."""
+    shared = {score.item for score in scores} & {score.item for score in others}
+    if not shared:
+        return None
+    own, other = (
+        fmean(measure(score) for score in side if score.item in shared) for side in (scores, others)
+    )
+    return own, other
+
+
+def ratio_of(scores: list[Score], others: list[Score], measure: Measure) -> str:
+    means = paired_means(scores, others, measure)
+    return f"{means[0] / means[1]:.2f}" if means and means[1] else "-"
+
+
+def share(facts: Iterable[bool]) -> str:
+    counts = Counter(facts)
+    return f"{counts[True]}/{counts.total()}" if counts else "-"
+
+
 def tally(words: Iterable[str]) -> str:
     """The word that all trials share, or else how many have each."""
     counts = Counter(words)
@@ -87,20 +112,13 @@ def tally(words: Iterable[str]) -> str:
     return ", ".join(f"{word} {count}/{counts.total()}" for word, count in counts.most_common()) or "-"
 
 
-def headings(results: ArenaResults, items: list[Item]) -> list[str]:
-    """The items' ids, less the first word where the whole arena shares it."""
-    shared = commonprefix([item.id for item in results.arena.items]).find("-") + 1
-    return [item.id[shared:] for item in items]
-
-
 def counted(scores: list[Score]) -> list[Score]:
     """Neither an unsupported trial nor an error of ours counts against a framework."""
     return [score for score in scores if score.outcome not in ("unsupported", "harness_error")]
 
 
 def passed_of(scores: list[Score]) -> str:
-    trials = counted(scores)
-    return f"{sum(score.outcome == 'passed' for score in trials)}/{len(trials)}" if trials else "-"
+    return share(score.outcome == "passed" for score in counted(scores))
 
 
 def dollars(costs: list[float | None], shared_by: int = 1) -> str:
@@ -116,11 +134,11 @@ def label_entries(entries: list[Entry]) -> dict[Entry, str]:
     labels = {}
     for entry in entries:
         versions = {other.version for other in entries if other.framework == entry.framework}
-        plain = Entry(framework=entry.framework)
+        plainest = Entry(framework=entry.framework)
         traits = [
             getattr(entry, name)
             for name in ("variant", "profile", "protocol")
-            if getattr(entry, name) != getattr(plain, name)
+            if getattr(entry, name) != getattr(plainest, name)
         ] + ["streamed"] * entry.stream
         name = f"{entry.framework}@{entry.version}" if len(versions) > 1 else entry.framework
         labels[entry] = f"{name} ({', '.join(traits)})" if traits else name

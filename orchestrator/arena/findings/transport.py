@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from arena.findings.results import ArenaResults, headings, one_each
+from arena.findings.results import ArenaResults, one_each
 from arena.records import Entry, Outcome, Score
 from arena.report.table import Table
 from arena_gateway.capture import Exchange
@@ -58,28 +58,28 @@ def _layer(retry: Exchange) -> Layer:
 
 def transport_tables(results: ArenaResults) -> list[Table]:
     timelines = {(each.entry, each.item): each for each in retry_timelines(results)}
-    items = results.items
-    retried = [i for i in items if any(each.layers for each in timelines.values() if each.item == i.id)]
+    items = [item.id for item in results.items]
+    retried = [item for item in items if any(each.layers for each in timelines.values() if each.item == item)]
     counts, waits = [], []
     for entry in results.supported:
-        label, own = results.labels[entry], {item.id: timelines.get((entry, item.id)) for item in items}
-        layers = sorted({layer for each in own.values() if each for layer in each.layers})
-        counts.append([label, *map(_attempts, own.values()), ", ".join(layers) or "nobody"])
-        if layers:
-            waits.append([label, *(_waits(own[item.id]) for item in retried)])
+        label, own = results.labels[entry], {item: timelines.get((entry, item)) for item in items}
+        counts.append([label, *map(_attempts, own.values())])
+        if layers := sorted({layer for each in own.values() if each for layer in each.layers}):
+            waits.append([label, ", ".join(layers), *(_waits(own[item]) for item in retried)])
     name = results.arena.name
     on_counts = [
-        "Requests sent, and how it ended: ok, with the model's answer, or with an error for the caller.",
-        "client: OpenAI's or Anthropic's library retried, by x-stainless-retry-count. framework: a layer above.",
+        "Requests sent, and how it ended: ok, with the model's answer, or with an error for the caller."
     ]
-    on_waits = ["Seconds from the end of one attempt to the start of the next. Most clients add jitter."]
+    on_waits = [
+        "Seconds from the end of one attempt to the start of the next. Most clients add jitter.",
+        "client: OpenAI's or Anthropic's library, by x-stainless-retry-count. framework: a layer above it.",
+    ]
     if any(each.skipped_sleeps for each in timelines.values()):
-        on_waits.append(
-            "In brackets: a further sleep that was asked for and not slept. --real-time sleeps it."
-        )
+        on_waits.append("In brackets: a sleep that was asked for and not slept. --real-time sleeps it.")
+    headings = [item.removeprefix("net-") for item in retried]  # whole ids would not fit a terminal
     return [
-        Table(f"{name}: attempts", ["framework", *headings(results, items), "retried by"], counts, on_counts),
-        Table(f"{name}: waits", ["framework", *headings(results, retried)], waits, on_waits),
+        Table(f"{name}: attempts", ["framework", *items], counts, on_counts),
+        Table(f"{name}: waits", ["framework", "retried by", *headings], waits, on_waits, varies=True),
     ]
 
 
