@@ -59,10 +59,26 @@ class Prompt(Struct, kw_only=True):
         return "\n".join(message.text for message in self.messages if message.role == role)
 
 
+# end: the body ends cleanly, with no last event. reset: the connection breaks. stall: nothing more comes.
+# error: an error event follows. length: the token limit is reached, and the reply says so.
+Cut = Literal["end", "reset", "stall", "error", "length"]
+
+
+class Quirks(Struct, frozen=True, omit_defaults=True):
+    """How a scripted reply departs from the plain form."""
+
+    cut: Cut | None = None  # inside the last call's arguments, or else inside the text
+    packing: Literal["one_index", "one_chunk"] | None = None  # of several calls in a stream
+    omit: Literal["usage", "choices"] | None = None
+    refusal: bool = False  # the text comes as a refusal
+    reasoning: str | None = None  # comes first, and later requests must send it back
+
+
 class Reply(Struct, frozen=True, omit_defaults=True):
     text: str | None = None
     calls: list[Call] = []
     fault: str | None = None  # what is wrong with a scripted answer
+    quirks: Quirks | None = None
 
 
 class Usage(Struct, frozen=True):

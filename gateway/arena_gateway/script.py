@@ -80,13 +80,19 @@ class _Part:
             index = self._position
             self._position += 1
             step = _without_faults(steps[index]) if index in self._served else steps[index]
-            if step is None or (step.if_heard and not _was_heard(step.if_heard, prompt)):
+            if step is None or not _applies(step, prompt):
                 continue
             self._served.add(index)
             if step.reply and step.reply.text and not (step.reply.calls or step.reply.fault):
                 self._answer, self._position = step, len(steps)
             return step
         return self._answer  # a model that is asked again gives its answer again
+
+
+def _applies(step: Step, prompt: Prompt) -> bool:
+    if step.if_heard and not _was_heard(step.if_heard, prompt):
+        return False
+    return not (step.unless_heard and _was_heard(step.unless_heard, prompt))
 
 
 def _was_heard(text: str, prompt: Prompt) -> bool:

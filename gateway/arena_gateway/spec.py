@@ -13,6 +13,9 @@ DialectName = Literal["native", "final_answer", "code"]
 class ProviderFault(Struct, frozen=True):
     status: int | None = None  # None: never reply
     retry_after: float | None = None
+    kind: Literal["overflow", "no_credit"] | None = (
+        None  # that error as the provider words it, status and all
+    )
 
 
 class Step(Struct, frozen=True, omit_defaults=True):
@@ -21,6 +24,7 @@ class Step(Struct, frozen=True, omit_defaults=True):
     reply: Reply | None = None
     fault: ProviderFault | None = None
     if_heard: str | None = None  # the step is skipped unless the request tells the model this
+    unless_heard: str | None = None  # and this is the reverse
 
 
 class RoleScript(Struct, frozen=True):
