@@ -49,9 +49,8 @@ def ratio(arguments: list[str]) -> float:
     _, trials = timed_run("local", arguments)  # installs and measures, if need be
     rounds = [[timed_run(runtime, arguments)[0] for runtime in ("local", "docker")] for _ in range(ROUNDS)]
     local, docker = map(statistics.median, zip(*rounds, strict=True))
-    print(
-        f"{' '.join(arguments)}: {trials:,} trials, local {local:.1f} s, docker {docker:.1f} s, {docker / local:.2f}x"
-    )
+    print(" ".join(arguments))
+    print(f"  {trials:,} trials: local {local:.1f} s, docker {docker:.1f} s, ratio {docker / local:.2f}")
     return docker / local
 
 

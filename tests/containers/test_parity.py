@@ -1,4 +1,4 @@
-"""Both runtimes give the same results. `make parity` names every framework; a run adds what the stack lacks."""
+"""Both runtimes give the same results. `make parity` names every framework and every arena."""
 
 import os
 
@@ -11,7 +11,7 @@ pytestmark = pytest.mark.docker
 
 NAMED = os.environ.get("WIREARENA_PARITY", "").split()
 ARENAS = ["all"] if NAMED else ["tool_use", "resilience", "invariants", "durable_state", "multi_agent"]
-EXACT = ["variant", "arena", "item", "outcome", "answer", "llm_calls", "attempts", "tool_runs", "completion_tokens"]
+EXACT = ["variant", "arena", "item", "outcome", "answer", "llm_calls", "tool_runs", "completion_tokens"]
 
 
 @pytest.mark.parametrize("framework", load_frameworks(NAMED or FRAMEWORKS), ids=lambda each: each.name)

@@ -69,7 +69,6 @@ def test_two_runs_at_once_do_not_mix(stack, tmp_path):
 def test_the_orchestrator_container_leaves_a_run_to_the_folders_owner(stack):
     if os.getuid() == 0:
         os.chown(stack.folder, 1234, 1234)
-    stack.folder.chmod(0o755)
     output = stack.compose("run", "--rm", "--no-deps", "-T", "orchestrator", "run", *ONE_ITEM)
     assert output.startswith("Runtime: docker (inside the stack).")
     [folder] = (stack.folder / "results/runs").iterdir()

@@ -25,7 +25,7 @@ _EAGER_POLL = 0.1
 @dataclass
 class _Waiting:
     reply: asyncio.Future[tuple[bytes, bytes]]
-    entry: bytes | None = None
+    entry: bytes | str | None = None
     stranded_since: float | None = None
 
 
@@ -43,7 +43,7 @@ class Queue:
         self._run = secrets.token_hex(8)
         self._tickets = itertools.count()
         self._waiting: dict[bytes, _Waiting] = {}
-        self._abandoned: list[bytes] = []
+        self._abandoned: list[bytes | str] = []
         self._redis: Redis | None = None
         self._task = asyncio.create_task(self._stay_connected())
 
@@ -116,8 +116,8 @@ class Queue:
 
     async def _take_replies(self, redis: Redis) -> None:
         while True:
-            _, reply = await redis.blpop([self.keys.replies(self._run)])  # type: ignore[misc]
-            ticket, _, rest = reply.partition(b" ")
+            popped: Any = await redis.blpop([self.keys.replies(self._run)])
+            ticket, _, rest = popped[1].partition(b" ")
             kind, _, text = rest.partition(b" ")
             if waiting := self._waiting.get(ticket):
                 _answer(waiting, kind, text)

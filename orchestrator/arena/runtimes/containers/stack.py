@@ -58,7 +58,7 @@ class StackFromHost:
 
     def containers(self, role: str) -> list[Container]:
         with engine_errors("list containers"):
-            return self._client.api.containers(filters={"label": [self._label, f"{ROLE}={role}"]})
+            return list(self._client.api.containers(filters={"label": [self._label, f"{ROLE}={role}"]}))
 
     def has_worker(self, framework: str) -> bool:
         return any(found["Labels"].get(FRAMEWORK) == framework for found in self.containers("worker"))
