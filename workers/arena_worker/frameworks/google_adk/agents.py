@@ -3,7 +3,10 @@
 from typing import Any
 
 from google.adk.agents import LlmAgent
-from google.adk.tools import AgentTool, BaseTool, FunctionTool, ToolContext
+from google.adk.tools.agent_tool import AgentTool
+from google.adk.tools.base_tool import BaseTool
+from google.adk.tools.function_tool import FunctionTool
+from google.adk.tools.tool_context import ToolContext
 from google.genai import types
 
 from arena_worker.frameworks.google_adk.models import model
