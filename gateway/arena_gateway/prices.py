@@ -32,12 +32,12 @@ def cost_of(usage: Usage, model: str, upstream_url: str | None = None) -> float 
 
 @lru_cache(maxsize=256)
 def _listing(model: str, upstream_url: str | None) -> "tuple[Provider, ModelInfo] | None":
-    import genai_prices
+    from genai_prices.data_snapshot import get_snapshot
 
-    nothing = genai_prices.Usage(input_tokens=0)
-    # An unknown host may be a proxy for the model's own provider.
-    for url in dict.fromkeys([upstream_url, None]):
-        with contextlib.suppress(LookupError):
-            found = genai_prices.calc_price(nothing, model, provider_api_url=url)
-            return found.provider, found.model
-    return None
+    prices, provider = get_snapshot(), None
+    with contextlib.suppress(LookupError):  # an unknown host may be a proxy for the model's own provider
+        provider = prices.find_provider(None, None, upstream_url)
+    try:
+        return prices.find_provider_model(model, provider, None, None)
+    except LookupError:
+        return None

@@ -2,8 +2,15 @@
 
 import contextlib
 import ipaddress
+import re
 from collections.abc import Iterable, Mapping
-from urllib.parse import urlsplit
+from functools import lru_cache
+from typing import TypeVar
+from urllib.parse import quote, unquote, urlsplit
+
+import msgspec
+
+Record = TypeVar("Record")
 
 # Allow-lists: a header that nobody thought of is dropped, not kept.
 _REQUEST_HEADERS = (
@@ -22,6 +29,8 @@ _RESPONSE_HEADERS = (
     "request-id",
     "x-request-id",
 )
+_ACCOUNT_ID = re.compile(r"[0-9a-f][0-9a-f-]{19,}")
+_TELLING_PART = 8  # characters of a secret
 
 
 def request_headers(headers: Mapping[str, str]) -> dict[str, str]:
@@ -42,11 +51,20 @@ def provider_name(url: str) -> str:
     return ".".join(host.split(".")[-2:])
 
 
+@lru_cache(maxsize=64)
+def secrets_in(url: str) -> tuple[str, ...]:
+    """What a provider's error page must not repeat."""
+    parts = urlsplit(url)
+    pairs = [pair.partition("=") for pair in parts.query.split("&")]
+    values = [unquote(value) for name, _, value in pairs if "version" not in name]
+    return (*values, *_ACCOUNT_ID.findall(parts.path))
+
+
 class Masker:
     """Overwrites secrets with as many asterisks, so that lengths and chunk boundaries hold."""
 
     def __init__(self, secrets: Iterable[str]) -> None:
-        self._secrets = [secret.encode() for secret in secrets if _could_be_secret(secret)]
+        self._secrets = _spellings(tuple(secrets))
         self._held = b""
 
     def mask(self, data: bytes) -> bytes:
@@ -57,6 +75,12 @@ class Masker:
     def mask_text(self, text: str) -> str:
         return self.mask(text.encode(errors="replace")).decode()
 
+    def mask_record(self, record: Record) -> Record:
+        """For what was put together from a stream, whose events may each hold only a piece of a secret."""
+        text = msgspec.json.encode(record)
+        masked = self.mask(text)
+        return record if masked == text else msgspec.json.decode(masked, type=type(record))
+
     def feed(self, chunk: bytes) -> bytes:
         """Holds back only an ending that may be the start of a secret, until the next chunk."""
         data = self.mask(self._held + chunk)
@@ -66,7 +90,18 @@ class Masker:
 
     def flush(self) -> bytes:
         held, self._held = self._held, b""
-        return held
+        return held if len(held) < _TELLING_PART else b"*" * len(held)
+
+
+@lru_cache(maxsize=64)
+def _spellings(secrets: tuple[str, ...]) -> list[bytes]:
+    """Each as it is, and as a URL or JSON may escape it. Longest first, as one may hold another."""
+    forms = {
+        form
+        for secret in filter(_could_be_secret, secrets)
+        for form in (secret, quote(secret, safe="", errors="replace"), secret.replace("/", "\\/"))
+    }
+    return sorted((form.encode(errors="replace") for form in forms), key=len, reverse=True)
 
 
 def _could_be_secret(key: str) -> bool:

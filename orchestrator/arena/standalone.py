@@ -44,6 +44,10 @@ class Standalone:
             raise InputError("--mode live and --upstream URL go together.")
         if (self.mode == "replay") != bool(self.recording):
             raise InputError("--mode replay and --from RUN go together.")
+        if self.mode != "live" and (self.key_env or self.max_cost or self.max_requests):
+            raise InputError("--key-env, --max-cost and --max-requests need --mode live.")
+        if self.mode != "replay" and (self.paced or self.volatile):
+            raise InputError("--paced and --volatile need --mode replay.")
         for pattern in self.volatile:
             try:
                 re.compile(pattern.encode())
@@ -59,6 +63,15 @@ class Standalone:
     @property
     def holds_a_key(self) -> bool:
         return bool(self._provider and any(self._provider.upstream_for(name).key for name in PROTOCOLS))
+
+    def live_terms(self) -> str:
+        assert self._provider
+        provider = self._provider
+        held = {provider.variable_for(name) or "" for name in PROTOCOLS if provider.upstream_for(name).key}
+        keys = f"the key in {' or '.join(sorted(held))}" if held else "each client's own key"
+        dollars = f"${self.max_cost:g}" if self.max_cost else "none"
+        caps = f"--max-cost: {dollars}. --max-requests: {self.max_requests or 'none'}."
+        return f"Forwarding to {provider.name}, with {keys}. {caps}"
 
     def settings(self) -> Settings:
         provider = self._provider.name if self._provider else None
@@ -94,12 +107,11 @@ class Standalone:
 
 def listen(host: str, port: int, holds_a_key: bool = False) -> socket.socket:
     try:
-        listener = socket.create_server((host, port), backlog=2048)
+        address = socket.gethostbyname(host)
+        if holds_a_key and not ipaddress.ip_address(address).is_loopback:
+            raise InputError(
+                f"Anyone who reaches {host} could spend your key. Unset it, and let clients send theirs."
+            )
+        return socket.create_server((address, port), backlog=2048)
     except OSError as error:
         raise InputError(f"Cannot listen on {host}:{port}: {error.strerror}") from None
-    if holds_a_key and not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
-        listener.close()
-        raise InputError(
-            f"Anyone who reaches {host} could spend your key. Unset it, and let clients send theirs."
-        )
-    return listener

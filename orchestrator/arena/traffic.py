@@ -1,5 +1,6 @@
-"""Stores one client's traffic as a run with a single trial, an exchange at a time."""
+"""Stores one client's traffic as a run with a single trial, while it goes on."""
 
+import asyncio
 import contextlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +14,8 @@ from arena.records import Entry, FrameworkRecord, Score, Settings
 from arena.store import Store, create_run
 from arena_gateway.capture import Capture, Exchange
 from arena_gateway.conversation import Usage
+
+_WRITE_WITHIN = 0.2  # seconds. A commit for each exchange would hold up the next request
 
 CLIENT = Entry(framework="client")
 _ITEM = Item(id="all", input="Whatever the client sent.")
@@ -31,11 +34,27 @@ class Traffic:
             tokens_estimated=False,
         )
         self._has_unpriced = False
+        self._unwritten: dict[int, Exchange] = {}
+        self._next_write: asyncio.TimerHandle | None = None
         store.add(self.score, Capture(), [])
 
     def add(self, position: int, exchange: Exchange) -> None:
+        self._count(exchange)
+        self._unwritten[position] = exchange
+        self._next_write = self._next_write or asyncio.get_running_loop().call_later(
+            _WRITE_WITHIN, self.write
+        )
+
+    def write(self) -> None:
+        """What fails to be written is kept for the next time."""
+        self._next_write = None
+        self.store.extend(self.score, self._unwritten)
+        self._unwritten = {}
+
+    def _count(self, exchange: Exchange) -> None:
         score, usage = self.score, exchange.usage or Usage(0, 0, estimated=False)
         self._has_unpriced |= exchange.usage is not None and exchange.cost is None
+        cost = score.cost if exchange.cost is None else (score.cost or 0.0) + exchange.cost
         is_first_miss = exchange.kind == "miss" and score.outcome == "passed"
         self.score = replace(
             score,
@@ -47,10 +66,9 @@ class Traffic:
             prompt_tokens=score.prompt_tokens + usage.prompt,
             completion_tokens=score.completion_tokens + usage.completion,
             tokens_estimated=score.tokens_estimated or usage.estimated,
-            cost=None if self._has_unpriced else (score.cost or 0.0) + (exchange.cost or 0.0),
+            cost=None if self._has_unpriced else cost,
             seconds=round(score.seconds + exchange.duration, 4),
         )
-        self.store.append(self.score, position, exchange)
 
 
 @contextlib.contextmanager
@@ -59,4 +77,8 @@ def record_traffic(folder: Path, settings: Settings) -> Iterator[Traffic]:
     record = FrameworkRecord(reference="", version="", lock_hash="", adapter_hash="", declaration=declaration)
     manifest = new_manifest(settings, [CLIENT], {CLIENT.framework: record}, [ARENA], planned_trials=1)
     with create_run(folder, manifest, [ARENA]) as store:
-        yield Traffic(store)
+        traffic = Traffic(store)
+        try:
+            yield traffic
+        finally:
+            traffic.write()

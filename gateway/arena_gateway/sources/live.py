@@ -1,12 +1,13 @@
 """Live: a real provider answers, within the run's allowance, and the gateway reads what it said."""
 
 import contextlib
+import re
 from dataclasses import dataclass
 
 import aiohttp
 
 from arena_gateway import replies, tokens
-from arena_gateway.capture import Exchange, Kind
+from arena_gateway.capture import Exchange
 from arena_gateway.client import Client
 from arena_gateway.conversation import Prompt, Reading, Refusal, Reply, Usage
 from arena_gateway.prices import cost_of
@@ -15,7 +16,11 @@ from arena_gateway.sources.playback import play
 from arena_gateway.sources.relay import Relay, new_session
 from arena_gateway.spec import Allowance, Live
 
+NOT_A_REPLY = "the body is not a model's reply"
+
 _PROVIDERS_OWN_FAULTS = (401, 402, 403, 404, 408, 409, 429)
+# Some Chat servers end a good stream on it, and some clients stop reading there.
+_FINISH_REASON = re.compile(rb'"finish_reason":\s*"\w')
 
 
 @dataclass
@@ -75,24 +80,20 @@ class LiveSource:
             await play(exchange, client)
             return
         upstream = self._live.upstreams[exchange.protocol]
-        await Relay(exchange, client, upstream, client_may_sign=self._model is None).run(
-            self._providers.session
-        )
-        reading = client.protocol.read_reply(exchange.response)
-        # Clients hang up on a stream's last event, before its connection ends.
-        if reading.complete and exchange.ending == "abandoned":
-            exchange.ending = "complete"
-        exchange.kind, exchange.error = _kind(exchange, reading), exchange.error or reading.error
+        relay = Relay(exchange, client, upstream, client_may_sign=self._model is None)
+        await relay.run(self._providers.session)
+        reading = relay.masker.mask_record(client.protocol.read_reply(exchange.response))
+        _judge(exchange, reading)
         exchange.reply, exchange.reply_id, exchange.usage = reading.reply, reading.id, reading.usage
-        model = reading.model
-        if self._model or not (model and reading.usage):
+        if reading.usage and reading.model:
+            exchange.cost = cost_of(reading.usage, reading.model, upstream.url)
+        if self._model or exchange.cost is None:
             with contextlib.suppress(Refusal):
                 prompt = client.protocol.parse(client.body)
-                model = model or prompt.model
                 self._read_request(exchange, prompt)
-        if exchange.usage and model:
-            exchange.cost = cost_of(exchange.usage, model, upstream.url)
-            self._spending.dollars += exchange.cost or 0.0
+                if exchange.usage and exchange.cost is None:  # a reply may name no model, or an alias
+                    exchange.cost = cost_of(exchange.usage, prompt.model, upstream.url)
+        self._spending.dollars += exchange.cost or 0.0
 
     def _read_request(self, exchange: Exchange, prompt: Prompt) -> None:
         # What a provider did not report, as for a stream that was cut, is billed all the same.
@@ -106,9 +107,19 @@ class LiveSource:
                 exchange.kind = "side"
 
 
-def _kind(exchange: Exchange, reading: Reading) -> Kind:
+def _judge(exchange: Exchange, reading: Reading) -> None:
+    """Whether the provider answered, rejected the request, or failed."""
     status = exchange.status or 0
+    # Clients hang up on a stream's last event, before its connection ends.
+    if reading.complete and exchange.ending == "abandoned":
+        exchange.ending = "complete"
+    exchange.error = exchange.error or reading.error
     if 400 <= status < 500 and status not in _PROVIDERS_OWN_FAULTS:
-        return "invalid"
-    answered = status == 200 and exchange.ending == "complete" and reading.reply and not reading.error
-    return "turn" if answered else "fault"
+        exchange.kind = "invalid"
+    elif status == 200 and not exchange.error:
+        if reading.reply and (reading.complete or _FINISH_REASON.search(exchange.response)):
+            exchange.kind = "turn"
+        elif exchange.ending == "abandoned":
+            exchange.error = "the client left before the reply had ended"
+        else:
+            exchange.error = "the stream ended before its last event" if reading.reply else NOT_A_REPLY

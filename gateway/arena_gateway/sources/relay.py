@@ -40,51 +40,60 @@ class Relay:
         self._exchange = exchange
         self._client = client
         self._upstream = upstream
-        self._credentials = _credentials(client, upstream, client_may_sign)
-        keys = [value.removeprefix("Bearer ") for value in self._credentials.values()]
-        self._masker = Masker([*keys, *_secrets_in(upstream.url)])
+        own = {
+            name: client.headers[name] for name in _CREDENTIALS if client_may_sign and name in client.headers
+        }
+        self._credentials = _signature(client.protocol.NAME, upstream.key) if upstream.key else own
+        base, _, query = upstream.url.partition("?")
+        query = "&".join(filter(None, [query, client.query]))
+        self._url = base.rstrip("/") + client.protocol.PATH + (query and f"?{query}")
+        keys = [value.split()[-1] for value in own.values() if value.strip()]
+        self.masker = Masker([upstream.key or "", *keys, *redaction.secrets_in(self._url)])
         self._chunks: list[bytes] = []
         self._is_finished = False
         self._began = time.perf_counter()
 
     async def run(self, session: aiohttp.ClientSession) -> None:
         exchange = self._exchange
-        exchange.request = self._masker.mask(exchange.request)
-        forwarding = asyncio.ensure_future(self._forward(session))
-        leaving = asyncio.ensure_future(self._client.left())
+        exchange.request = self.masker.mask(exchange.request)
+        exchange.ending = "cut"  # until it is seen to end otherwise: the gateway itself may be stopped
+        patience = asyncio.timeout(None)
+        watching = asyncio.create_task(self._end_when_client_leaves(patience))
         try:
-            await asyncio.wait([forwarding, leaving], return_when=asyncio.FIRST_COMPLETED)
-            if forwarding.done() or self._is_finished:
-                await forwarding
-            else:
-                exchange.ending = "abandoned"
+            async with patience:
+                await self._forward(session)
+            exchange.ending = "complete"
         except (aiohttp.ClientError, OSError, ValueError) as error:
-            exchange.error = self._describe(error)
-            exchange.ending = "cut"
+            if patience.expired():
+                exchange.ending = "abandoned"
+            else:
+                exchange.error = self._describe(error)
         finally:
-            forwarding.cancel()  # which closes the provider's connection
-            leaving.cancel()
+            watching.cancel()
             exchange.response = b"".join(self._chunks)
         if exchange.status is None and exchange.error:
             await self._bad_gateway(exchange.error)
 
+    async def _end_when_client_leaves(self, patience: asyncio.Timeout) -> None:
+        await self._client.left()
+        if not self._is_finished:
+            patience.reschedule(0)  # which closes the provider's connection
+
     async def _forward(self, session: aiohttp.ClientSession) -> None:
         client, exchange = self._client, self._exchange
-        base, _, own_query = self._upstream.url.partition("?")
-        query = "&".join(filter(None, [own_query, client.query]))
         headers = {name: value for name, value in client.headers.items() if name not in _NOT_FORWARDED}
         async with session.post(
-            base.rstrip("/") + client.protocol.PATH + (query and f"?{query}"),
+            self._url,
             data=client.body,
             headers=headers | self._credentials | {"accept-encoding": "identity"},
             allow_redirects=False,  # a key goes only to the host that the user named
-            proxy=_proxy_for(base),
+            proxy=_proxy_for(self._upstream.url),
         ) as response:
             exchange.status, exchange.first_byte = response.status, self._elapsed()
             kept = redaction.response_headers(response.headers)
-            exchange.response_headers = {name: self._masker.mask_text(kept[name]) for name in kept}
+            exchange.response_headers = {name: self.masker.mask_text(kept[name]) for name in kept}
             if response.content.is_eof() and "event-stream" not in kept.get("content-type", ""):
-                body = self._masker.mask(await response.read())
+                body = self.masker.mask(await response.read())
                 self._chunks.append(body)
                 await client.start(
                     response.status, exchange.response_headers | {"content-length": str(len(body))}
@@ -92,15 +101,25 @@ class Relay:
                 await self._finish(body)
             else:
                 await client.start(response.status, exchange.response_headers)
-                await self._stream(response)
+                await self._stream(response.content)
 
-    async def _stream(self, response: aiohttp.ClientResponse) -> None:
-        async for chunk, _ in response.content.iter_chunks():
-            if response.content.total_bytes > LONGEST_REPLY:
-                raise ValueError(f"the reply is longer than {LONGEST_REPLY // 2**20} MiB")
-            await self._write(self._masker.feed(chunk))
-        await self._write(self._masker.flush())
+    async def _stream(self, content: aiohttp.StreamReader) -> None:
+        try:
+            await self._pass_on(content)
+        except aiohttp.ClientError:
+            # aiohttp reports a break ahead of the bytes that came before it, and those are the client's.
+            content.set_exception(None)  # type: ignore[arg-type]
+            content.feed_eof()
+            await self._pass_on(content)
+            raise
         await self._finish()
+
+    async def _pass_on(self, content: aiohttp.StreamReader) -> None:
+        async for chunk, _ in content.iter_chunks():
+            if content.total_bytes > LONGEST_REPLY:
+                raise ValueError(f"the reply is longer than {LONGEST_REPLY // 2**20} MiB")
+            await self._write(self.masker.feed(chunk))
+        await self._write(self.masker.flush())
 
     async def _finish(self, last: bytes = b"") -> None:
         self._is_finished = True  # from here on, the server reports the client as gone
@@ -137,21 +156,8 @@ class Relay:
         return round(time.perf_counter() - self._began, 6)
 
 
-def _credentials(client: Client, upstream: Upstream, client_may_sign: bool) -> dict[str, str]:
-    if upstream.key is None:
-        return {
-            name: client.headers[name] for name in _CREDENTIALS if client_may_sign and name in client.headers
-        }
-    if client.protocol.NAME == "messages":
-        return {"x-api-key": upstream.key}
-    return {"authorization": f"Bearer {upstream.key}"}
-
-
-@lru_cache(maxsize=64)
-def _secrets_in(url: str) -> list[str]:
-    parts = urlsplit(url)
-    pairs = [pair.partition("=") for pair in parts.query.split("&")]
-    return [parts.password or "", *(value for name, _, value in pairs if "version" not in name)]
+def _signature(protocol: str, key: str) -> dict[str, str]:
+    return {"x-api-key": key} if protocol == "messages" else {"authorization": f"Bearer {key}"}
 
 
 @lru_cache(maxsize=64)

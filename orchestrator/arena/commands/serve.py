@@ -20,6 +20,8 @@ from arena.options import source_options
 def command(port: int, host: str, out: Path | None, **options: Any) -> None:
     """Run the gateway alone, for any client. The mock answers any valid request with a fixed text."""
     import contextlib
+    import signal
+    import sys
 
     from arena.standalone import Standalone, listen
     from arena.store import new_run_folder
@@ -31,6 +33,10 @@ def command(port: int, host: str, out: Path | None, **options: Any) -> None:
     with listen(host, port, gateway.holds_a_key) as listener, contextlib.ExitStack() as stack:
         traffic = stack.enter_context(record_traffic(folder, gateway.settings())) if folder else None
         app = gateway.app(traffic)
+        # The server shuts down on SIGTERM and then raises it again, which would end us before the last write.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        if gateway.mode == "live":
+            click.echo(gateway.live_terms(), err=True)
         if folder:
             click.echo(f"Recording to {folder}", err=True)
         click.echo(f"Serving in {gateway.mode} mode at http://{host}:{listener.getsockname()[1]}/v1")

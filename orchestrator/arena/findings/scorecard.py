@@ -36,10 +36,8 @@ def scorecard(results: ArenaResults) -> list[Table]:
                 _difference(own, baseline),
             ]
         )
-        seconds, costs = (
-            sorted(trial.seconds for trial in trials),
-            [trial.cost for trial in trials if trial.llm_calls],
-        )
+        seconds = sorted(trial.seconds for trial in trials)
+        costs = [trial.cost for trial in trials if trial.prompt_tokens]
         slow = seconds[math.ceil(0.95 * len(seconds)) - 1]
         passes = sum(trial.outcome == "passed" for trial in trials)
         speeds.append(

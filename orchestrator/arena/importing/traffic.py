@@ -1,5 +1,6 @@
 """One client's recorded traffic as an arena. Tasks, tools and results are all read from the wire."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -25,9 +26,8 @@ class _Task:
 
 def items_of_traffic(store: Store, say: Say) -> Iterator[ItemData]:
     tasks: list[_Task] = []
-    awaiting: dict[
-        tuple[bytes, tuple[str | None, ...]], _Task
-    ] = {}  # by opening, and the ids of its last calls
+    # By opening, and the ids of its last calls. Some servers give every conversation the same ids.
+    awaiting: defaultdict[tuple[bytes, tuple[str | None, ...]], list[_Task]] = defaultdict(list)
     strays = 0
     for request in read_requests(list(store.exchanges())):
         prompt, reply = request.prompt, request.exchange.reply
@@ -37,15 +37,15 @@ def items_of_traffic(store: Store, say: Say) -> Iterator[ItemData]:
         opening = _opening(prompt.messages)
         if not turns:
             tasks.append(task := _Task(prompt, prompt))
-        elif found := awaiting.pop((opening, tuple(call.id for call in turns[-1].calls)), None):
-            task = found
+        elif found := awaiting[opening, tuple(call.id for call in turns[-1].calls)]:
+            task = found.pop(0)
         else:
             strays += 1
             continue
         task.last = prompt
         task.replies.append(reply)
         if reply.calls:
-            awaiting[opening, tuple(call.id for call in reply.calls)] = task
+            awaiting[opening, tuple(call.id for call in reply.calls)].append(task)
     if strays:
         say(f"Left out {strays} requests that go on from an earlier answer: an item has no history.")
     for number, task in enumerate(tasks, 1):

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from typing import Any
 
 from arena.errors import HarnessError, InputError
 from arena.gateway_client import GatewayClient
@@ -12,9 +13,11 @@ from arena.runtimes import Worker
 from arena.store import Store
 from arena.trials import Trial
 from arena_gateway.capture import Exchange
+from arena_gateway.redaction import Masker
+from arena_gateway.sources.live import NOT_A_REPLY
 from arena_gateway.spec import Allowance, Live, Upstream
 
-DEFAULTS = {"max_cost": 2.0, "max_requests": 2000, "timeout": 120.0, "deadline": 600.0}
+DEFAULTS: dict[str, Any] = {"max_cost": 2.0, "max_requests": 2000, "timeout": 120.0, "deadline": 600.0}
 DEFAULT_CONCURRENCY = 4
 
 _NO_CREDIT = re.compile(rb"insufficient_quota|credit balance")
@@ -30,7 +33,7 @@ class LiveRun:
         self._settings: Settings = store.manifest.settings
         self._spent = store.manifest.spent
         self._store = store
-        self._was_reached = False
+        self._watch = ProviderWatch(provider, self._settings.model)
         self._allowance = self._share(gateways)
 
     async def run_trial(self, trial: Trial, gateway: GatewayClient, worker: Worker) -> Evidence:
@@ -46,34 +49,16 @@ class LiveRun:
         self._spent.requests += sum(exchange.real for exchange in exchanges)
         self._spent.dollars += sum(exchange.cost or 0.0 for exchange in exchanges)
         self._store.save_manifest()
-        self._was_reached |= any(exchange.first_byte is not None for exchange in exchanges)
-        for exchange in exchanges:
-            self._stop_if_hopeless(exchange)
-        return evidence
+        self._watch.check(exchanges)
+        if refused := next((each for each in exchanges if each.kind == "over_budget"), None):
+            raise self._cap_error(refused.error or "cap")
+        # A framework may have put a key together from a stream's pieces.
+        return Masker([upstream.key or ""]).mask_record(evidence)
 
     def _share(self, gateways: int) -> Allowance:
         dollars = (self._settings.max_cost or 0) - self._spent.dollars
         requests = (self._settings.max_requests or 0) - self._spent.requests
         return Allowance(secrets.token_hex(8), dollars / gateways, requests // gateways)
-
-    def _stop_if_hopeless(self, exchange: Exchange) -> None:
-        if exchange.kind == "over_budget":
-            raise self._cap_error(exchange.error or "cap")
-        status, name = exchange.status, self._provider.name
-        if not exchange.real or status in (200, None):
-            return
-        said = f"It answered {status}: {exchange.error or exchange.response[:300].decode(errors='replace')}"
-        if exchange.first_byte is None and not self._was_reached:
-            raise InputError(f"{exchange.error}. Check --upstream.")
-        if status == 402 or _NO_CREDIT.search(exchange.response):
-            raise InputError(f"The account at {name} is out of credit. {said}")
-        if status in (401, 403) or _BAD_KEY.search(exchange.response):
-            raise InputError(f"{name} refused {self._provider.describe_key(exchange.protocol)}. {said}")
-        if _NO_SUCH_MODEL.search(exchange.response):
-            raise InputError(f"{name} does not know the model {self._settings.model!r}. {said}")
-        if status in (301, 302, 307, 308, 404, 405):
-            check = f"Check --model, that --upstream ends in /v1, and that it speaks {exchange.protocol}"
-            raise InputError(f"{name} has no such model or route. {check}. {said}")
 
     def _cap_error(self, cap: str) -> HarnessError:
         settings = self._settings
@@ -82,3 +67,38 @@ class LiveRun:
                 f"The request cap of {settings.max_requests:,} is reached. Raise --max-requests."
             )
         return HarnessError(f"The spending cap of ${settings.max_cost:g} is reached. Raise --max-cost.")
+
+
+class ProviderWatch:
+    """Tells an outage, which may pass, from an error that every trial would meet."""
+
+    def __init__(self, provider: Provider, model: str | None) -> None:
+        self._provider = provider
+        self._model = model
+        self._was_reached = False
+        self._proven: set[str] = set()  # the protocols on which the model has answered
+
+    def check(self, exchanges: list[Exchange]) -> None:
+        self._was_reached |= any(exchange.first_byte is not None for exchange in exchanges)
+        self._proven |= {exchange.protocol for exchange in exchanges if exchange.answered}
+        for exchange in exchanges:
+            self._stop_if_hopeless(exchange)
+
+    def _stop_if_hopeless(self, exchange: Exchange) -> None:
+        status, name = exchange.status, self._provider.name
+        if not exchange.real or status is None or (status == 200 and exchange.error != NOT_A_REPLY):
+            return
+        said = f"It answered {status}: {exchange.error or exchange.response[:300].decode(errors='replace')}"
+        if exchange.first_byte is None and not self._was_reached:
+            raise InputError(f"{exchange.error}. Check --upstream.")
+        if status == 402 or _NO_CREDIT.search(exchange.response):
+            raise InputError(f"The account at {name} is out of credit. {said}")
+        if status != 401 and exchange.protocol in self._proven:
+            return  # the key, the model and the route are good, so this is about one request
+        if status in (401, 403) or _BAD_KEY.search(exchange.response):
+            raise InputError(f"{name} refused {self._provider.describe_key(exchange.protocol)}. {said}")
+        if _NO_SUCH_MODEL.search(exchange.response):
+            raise InputError(f"{name} does not know the model {self._model!r}. {said}")
+        if status in (200, 301, 302, 307, 308, 404, 405):
+            check = f"Check --model, that --upstream ends in /v1, and that it speaks {exchange.protocol}"
+            raise InputError(f"{name} has no such model or route. {check}. {said}")

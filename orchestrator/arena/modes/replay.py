@@ -30,10 +30,11 @@ class ReplayRun:
     def __init__(self, recording: Store, paced: bool) -> None:
         self._recording = recording
         self._paced = paced
-        self._recorded = {_whatever_version(score): score for score in recording.scores() if score.attempts}
+        scores = [score for score in recording.scores() if score.attempts]
+        self._recorded = {key: score for score in scores for key in (score.key, _whatever_version(score))}
 
     async def run_trial(self, trial: Trial, gateway: GatewayClient, worker: Worker) -> Evidence:
-        twin = self._recorded.get(_whatever_version(trial.key))
+        twin = self._recorded.get(trial.key.key) or self._recorded.get(_whatever_version(trial.key))
         if twin is None:
             return Evidence([Result("unsupported", error="the recording has no such trial")])
         capture, _ = self._recording.evidence(twin)

@@ -52,11 +52,13 @@ class Provider:
         return provider_name(self.url)
 
     def variable_for(self, protocol: str) -> str | None:
-        if self.key_variable or self.name in _KEY_VARIABLES:
-            return self.key_variable or _KEY_VARIABLES[self.name]
+        if self.key_variable:
+            return self.key_variable
         if not self.url.startswith("https:") and not _is_nearby(urlsplit(self.url).hostname or ""):
             return None  # it would cross the internet in the clear
-        return "ANTHROPIC_API_KEY" if protocol == "messages" else "OPENAI_API_KEY"
+        return _KEY_VARIABLES.get(
+            self.name, "ANTHROPIC_API_KEY" if protocol == "messages" else "OPENAI_API_KEY"
+        )
 
     def upstream_for(self, protocol: str) -> Upstream:
         variable = self.variable_for(protocol)
@@ -77,7 +79,7 @@ class Provider:
 
     def require_key(self, protocol: str) -> None:
         if self.name in _KEY_VARIABLES and not self.upstream_for(protocol).key:
-            raise InputError(f"{self.name} needs a key. Set {self.variable_for(protocol)}, or use --key-env.")
+            raise InputError(f"{self.name} needs a key, and would get {self.describe_key(protocol)}.")
 
 
 def _is_nearby(host: str) -> bool:
