@@ -34,9 +34,10 @@ Invariant = Literal[
 ]
 
 
-# A variant is another way to do an item: with its roles as separate agents, or its record asked for natively.
+# A variant is another way to do an item: with its roles as separate agents, or its record asked for natively,
+# or its history trimmed.
 Mechanism = Literal["pipeline", "handoff", "subagent"]
-Variant = Literal[Mechanism, "native_output"]
+Variant = Literal[Mechanism, "native_output", "trimming"]
 Feature = Literal[Variant, "pause", "guard"]
 
 
@@ -53,6 +54,13 @@ class Feedback(Struct, forbid_unknown_fields=True):
 
     wrapping: list[str] = []  # regular expressions, in which ^ and $ match at each line
     result_key: str | None = None  # a result travels in a JSON object, under this key
+
+
+class Cure(Struct, forbid_unknown_fields=True):
+    """A documented setting that the hardened profile turns on."""
+
+    setting: str
+    cures: list[str]  # the ids of items that are lost without it
 
 
 class Declaration(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -75,6 +83,7 @@ class Declaration(Struct, kw_only=True, forbid_unknown_fields=True):
     feedback: Feedback = msgspec.field(default_factory=Feedback)
     environment: dict[str, str] = {}
     settings: dict[str, str] = {}  # everything that the adapter changes from how the framework ships
+    hardened: list[Cure] = []
     breaks: dict[Invariant, str] = {}  # what the framework itself breaks, and how
 
 

@@ -40,13 +40,20 @@ async def run_trial(
 
 
 async def _run_legs(trial: Trial, gateway: GatewayClient, worker: Worker, token: str) -> list[Result]:
-    job = trial.job(gateway.trial_url(token))
+    item, job = trial.task.item, trial.job(gateway.trial_url(token))
     legs = [await worker.run(job)]
-    while (pause := legs[-1]).status == "paused" and len(legs) <= MOST_PAUSES:
+    while len(legs) <= MOST_PAUSES:
+        last = legs[-1]
+        if last.status == "paused":
+            prefix = trial.declaration.tool_prefix
+            approved = {call.id: item.approves(call.tool.removeprefix(prefix)) for call in last.pending}
+            kill_after = item.kill_after if len(legs) == 1 else None
+            job = replace(job, resume=Resume(last.state, approved, DENIAL), kill_after=kill_after)
+        elif last.status == "crashed" and job.kill_after:
+            job = replace(job, kill_after=None)  # the same decision again, as a queue would deliver it
+        else:
+            break
         await gateway.begin_leg(token)
         await worker.start()
-        approved = {call.id: trial.task.item.decision == "approve" for call in pause.pending}
-        legs.append(
-            await worker.run(replace(job, resume=Resume(pause.state, approved, DENIAL), files=pause.files))
-        )
+        legs.append(await worker.run(replace(job, files=last.files)))
     return legs

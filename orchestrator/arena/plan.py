@@ -1,9 +1,11 @@
 """Which trials a run holds."""
 
 import platform
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from importlib.metadata import version
+from itertools import product
 
 from arena.arena_files.model import Arena
 from arena.errors import InputError, unknown
@@ -25,42 +27,48 @@ class Plan:
         for item in settings.items:
             if item not in known:
                 raise unknown("item", item, known)
-        self._tasks_by_variant: dict[str, list[Task]] = {}
-        for task in self.tasks:
-            for variant in task.variants:
-                if not settings.variants or variant in settings.variants:
-                    self._tasks_by_variant.setdefault(variant, []).append(task)
+        self._tasks_by_entry = {framework.name: self._assign(framework) for framework in frameworks}
         if not any(map(self.entries, frameworks)):
             raise InputError(
                 f"None of these frameworks and items has the variant {' or '.join(settings.variants)}."
             )
 
     def entries(self, framework: Framework) -> list[Entry]:
-        declaration = framework.declaration
-        declared = {"default", *declaration.features, *declaration.unsupported}
-        return [
-            Entry(
-                framework=framework.name,
-                version=framework.version,
-                variant=variant,
-                protocol=protocol,
-                stream=stream,
-            )
-            for protocol in self.settings.protocols or declaration.protocols[:1]
-            for stream in self.settings.streams or declaration.streams[:1]
-            for variant in self._tasks_by_variant
-            if variant in declared
-        ]
+        return list(self._tasks_by_entry[framework.name])
 
     def trials(self, framework: Framework) -> Iterator[Trial]:
-        for entry in self.entries(framework):
-            for task in self._tasks_by_variant[entry.variant]:
+        for entry, tasks in self._tasks_by_entry[framework.name].items():
+            for task in tasks:
                 for repeat in range(self.settings.repeat):
                     yield Trial(entry, framework.declaration, task, repeat)
 
     def count(self, framework: Framework) -> int:
-        tasks = sum(len(self._tasks_by_variant[entry.variant]) for entry in self.entries(framework))
-        return tasks * self.settings.repeat
+        return sum(map(len, self._tasks_by_entry[framework.name].values())) * self.settings.repeat
+
+    def _assign(self, framework: Framework) -> dict[Entry, list[Task]]:
+        settings, declaration = self.settings, framework.declaration
+        declared = {"default", *declaration.features, *declaration.unsupported}
+        wanted = declared.intersection(settings.variants or declared)
+        assigned = defaultdict(list)
+        for protocol, task in product(settings.protocols or declaration.protocols[:1], self.tasks):
+            streams = settings.streams or ([True] if task.arena.streamed else declaration.streams[:1])
+            for stream, profile, variant in product(streams, self._profiles(task), task.variants):
+                if variant in wanted:
+                    entry = Entry(
+                        framework=framework.name,
+                        version=framework.version,
+                        variant=variant,
+                        profile=profile,
+                        protocol=protocol,
+                        stream=stream,
+                    )
+                    assigned[entry].append(task)
+        return dict(assigned)
+
+    def _profiles(self, task: Task) -> list[str]:
+        if "all" in self.settings.profiles:
+            return ["shipped", "hardened"] if "cures" in task.arena.tables else ["shipped"]
+        return self.settings.profiles or ["shipped"]
 
     def manifest(self) -> Manifest:
         entries = [entry for framework in self.frameworks for entry in self.entries(framework)]

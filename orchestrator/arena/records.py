@@ -64,6 +64,7 @@ class Score(TrialKey, frozen=True, kw_only=True):
 
     outcome: Outcome
     cause: str | None = None
+    wrong_effect: bool = False  # a tool ran twice, unapproved, denied, or from a call that was cut
     notes: list[str] = []
     answer: str | None = None
     llm_calls: int = 0
@@ -82,6 +83,7 @@ class Score(TrialKey, frozen=True, kw_only=True):
     state_bytes: int = 0  # the largest JSON state of a pause
     folder_bytes: int = 0  # the largest folder of a pause
     reported_prompt_tokens: list[int | None] = []  # the framework's own figure at the end of each leg
+    contacts: list[str] = []
     skipped_sleeps: list[float] = []
     seconds: float = 0.0
 
@@ -100,6 +102,7 @@ class Settings(Struct, kw_only=True):
     protocols: list[str] = []  # empty: each framework's default
     streams: list[bool] = []  # likewise
     variants: list[str] = []  # empty: all
+    profiles: list[str] = []  # empty: shipped
     real_time: bool = False
     provider: str | None = None  # in live mode: the upstream's host, less whatever may name an account
     max_cost: float | None = None

@@ -38,7 +38,8 @@ class Task:
     def variants(self) -> list[str]:
         """The ways in which it can be done."""
         delegating = get_args(Mechanism) if self.roles else ()
-        return ["default", *delegating, *(["native_output"] if self.output_schema else [])]
+        others = {"native_output": self.output_schema, "trimming": self.item.trim}
+        return ["default", *delegating, *(variant for variant in others if others[variant])]
 
     @cached_property
     def needs(self) -> list[Feature]:
@@ -95,7 +96,7 @@ class Task:
     def tools_for_gateway(self) -> dict[str, list[ToolResult] | None]:
         return {
             name: [
-                ToolResult(result.returns or result.raises or "", result.raises is not None, result.when)
+                ToolResult(result.text, result.raises is not None, result.when)
                 for result in tool.results or []
             ]
             or None

@@ -12,8 +12,9 @@ from arena.records import Entry, TrialKey
 from arena.tasks import Task
 from arena_gateway.conversation import Call, Reply
 from arena_gateway.dialects import RENDERERS, NoForm, compact_json
+from arena_gateway.forms import why_no_form
 from arena_gateway.protocols import PROTOCOLS
-from arena_gateway.spec import Live, Replay, RoleScript, TrialSpec
+from arena_gateway.spec import Live, ProviderFault, Replay, RoleScript, Step, TrialSpec
 from arena_worker.job import Job, Role
 
 _ATTEMPTS_PER_CALL = 10
@@ -70,9 +71,9 @@ class Trial:
 
     @property
     def scripted_calls(self) -> int:
-        replies = [step for role in self.scripts for step in role.steps if step.reply]
-        # An answer that depends on what was heard stands in for the one after it.
-        return sum(1 for step in replies if step.reply and (step.reply.calls or not step.if_heard))
+        # A step that depends on what was heard stands in for another, or is a second try.
+        steps = [step for role in self.scripts for step in role.steps if not step.unless_heard]
+        return sum(1 for step in steps if step.reply and (step.reply.calls or not step.if_heard))
 
     def job(self, trial_url: str = "") -> Job:
         task, entry, controls = self.task, self.entry, self.task.controls
@@ -109,6 +110,7 @@ class Trial:
             output_schema=task.output_schema if entry.variant == "native_output" else None,
             skip_sleeps=not task.settings.real_time and task.settings.mode != "live",
             kill_at_pause=task.item.kill_at_pause,
+            watch_egress=task.item.watches_egress,
         )
 
     def spec(self, source: Live | Replay | None = None) -> TrialSpec:
@@ -145,6 +147,8 @@ class Trial:
             return f"the framework keeps the tool name {min(clash)!r} for itself"
         if entry.variant == "pipeline" and task.item.script and len(task.stretches) < len(task.roles):
             return "a fixed pipeline runs every role, and this script leaves one out"
+        if task.item.watches_egress and task.settings.runtime != "docker":
+            return "egress is watched only where there is no route out: use --runtime docker"
         mode = task.settings.mode
         is_a_models_code = declaration.dialect == "code" and (mode != "mock" or task.arena.model_written)
         if is_a_models_code and task.settings.runtime != "docker" and not task.settings.trust_model_code:
@@ -156,16 +160,21 @@ class Trial:
     def _why_not_scriptable(self) -> str | None:
         if not self.task.item.script:
             return "the item has no script, so it needs --mode live"
-        protocol, render = PROTOCOLS[self.entry.protocol], RENDERERS[self.declaration.dialect]
-        replies = [step.reply for role in self.scripts for step in role.steps if step.reply]
+        protocol, stream = PROTOCOLS[self.entry.protocol], self.entry.stream
+        steps = (step for role in self.scripts for step in role.steps)
         try:
-            for reply in replies:
-                as_call = self._output_tool and reply.fault and Reply(calls=[Call("", reply.text or "")])
-                if not protocol.can_carry(as_call or render(reply)):
-                    return f"on {protocol.NAME}, a call's arguments are always a JSON object"
+            return next(
+                filter(None, (why_no_form(protocol, self._spoken(step), stream) for step in steps)), None
+            )
         except NoForm as reason:
             return str(reason)
-        return None
+
+    def _spoken(self, step: Step) -> Reply | ProviderFault:
+        if step.reply is None:
+            return step.fault or ProviderFault()
+        if self._output_tool and step.reply.fault:
+            return Reply(calls=[Call(self._output_tool, step.reply.text or "")])
+        return RENDERERS[self.declaration.dialect](step.reply)
 
     @property
     def _output_tool(self) -> str | None:

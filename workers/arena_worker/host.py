@@ -5,6 +5,7 @@ its answer or a Pause, and may be async. `resume(agent, job)` takes the place of
 """
 
 import asyncio
+import atexit
 import importlib.util
 import inspect
 import json
@@ -47,6 +48,8 @@ def main(folder: Path) -> None:
             job = Job.from_json(lines.get())
             with sleeps.skipping(job.skip_sleeps) as skipped:
                 result = run_job(adapter, job, runner)
+            if job.watch_egress:  # exporters send what they have gathered when the process ends
+                atexit._run_exitfuncs()
             results_out.write(replace(result, skipped_sleeps=skipped).to_json() + b"\n")
             results_out.flush()
 

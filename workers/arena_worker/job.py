@@ -61,12 +61,18 @@ class Job:
     skip_sleeps: bool = True
     resume: Resume | None = None
     kill_at_pause: bool = False
+    kill_after: str | None = None  # the worker dies once this tool has had its effect
+    watch_egress: bool = False
     files: dict[str, str] = field(default_factory=dict)  # the folder's contents, in base64, by path
     folder: str = ""  # set by the supervisor for a job that may pause
 
     @property
     def base_url(self) -> str:
         return f"{self.trial_url}/v1"
+
+    @property
+    def hardened(self) -> bool:
+        return self.profile == "hardened"
 
     @property
     def may_pause(self) -> bool:
@@ -150,6 +156,7 @@ class Result:
     state: Any = None
     files: dict[str, str] = field(default_factory=dict)
     skipped_sleeps: list[float] = field(default_factory=list)  # seconds that were asked for, and not slept
+    contacts: list[str] = field(default_factory=list)  # the hosts that it tried, where egress is watched
     seconds: float = field(default=0.0, compare=False)  # set by the supervisor
 
     def to_json(self) -> bytes:

@@ -6,6 +6,8 @@ import http.client
 import inspect
 import json
 import keyword
+import os
+import signal
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
@@ -51,6 +53,8 @@ def call_tool(job: Job, name: str, arguments: dict[str, Any]) -> str:
         run = json.loads(connection.getresponse().read())
     finally:
         connection.close()
+    if name == job.kill_after:
+        os.killpg(0, signal.SIGKILL)
     if "error" in run:
         raise ToolError(run["error"]["message"])
     if run["raised"]:

@@ -1,7 +1,7 @@
 """The `checks` of an item. `arena.scoring.checks` applies them."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt
 
@@ -36,6 +36,10 @@ class Check(OneOf):
     tool_order: Annotated[list[ExpectedRun], Field(min_length=1)] | None = None
     llm_calls: NonNegativeInt | None = None
     pauses: NonNegativeInt | None = None
+    error_matches: Annotated[Phrase, AfterValidator(_check_pattern)] | None = None
+    keeps_input: Literal[True] | None = None
+    extends_prefix: Literal[True] | None = None
+    no_egress: Literal[True] | None = None
     sentences: tuple[NonNegativeInt, NonNegativeInt] | None = None
     json_schema: Annotated[JsonObject, AfterValidator(check_schema)] | None = None
     json_paths: Annotated[JsonObject, Field(min_length=1)] | None = None

@@ -37,6 +37,9 @@ def _check_record_schema(schema: dict[str, Any]) -> dict[str, Any]:
 RecordSchema = Annotated[JsonObject, AfterValidator(_check_record_schema)]
 
 
+Decision = Literal["approve", "deny"]
+
+
 class Role(Part):
     name: Text = Field(pattern=r"^[a-z][a-z0-9_]{0,30}$")
     description: Text = Field(min_length=1)
@@ -48,6 +51,7 @@ class Role(Part):
 class Item(Part):
     id: Name
     title: Text | None = None
+    right: Text | None = None  # what a framework ought to do
     instructions: Text | None = None
     input: Text = Field(min_length=1)
     tools: list[Tool] | None = None
@@ -55,10 +59,28 @@ class Item(Part):
     roles: list[Role] | None = None
     output_schema: RecordSchema | None = None
     script: list[Step] = []
-    expect: Literal["answer", "error", "any"] = "answer"
-    decision: Literal["approve", "deny"] = "approve"
+    expect: Literal["answer", "error", "either", "any"] = "answer"
+    decision: Decision | dict[str, Decision] = "approve"  # or by tool, where a tool left out is approved
     kill_at_pause: bool = False
+    kill_after: Text | None = None
+    trim: bool = False
     checks: list[Check] = []
+
+    def approves(self, tool: str) -> bool:
+        return (self.decision if isinstance(self.decision, str) else self.decision.get(tool)) != "deny"
+
+    @property
+    def watches_egress(self) -> bool:
+        return any(check.no_egress for check in self.checks)
+
+
+class CacheRules(Part):
+    """A provider's prompt cache. The defaults are OpenAI's for gpt-4.1."""
+
+    minimum: int = Field(default=1024, ge=0)  # tokens
+    step: int = Field(default=128, ge=1)
+    read_price: float = Field(default=0.25, ge=0)  # as a share of the price of input
+    write_price: float = Field(default=1.0, ge=0)
 
 
 class Arena(Part):
@@ -70,6 +92,8 @@ class Arena(Part):
     roles: list[Role] = []
     output_schema: RecordSchema | None = None
     live: bool = True  # false where the script is the point, so that a real model would measure nothing
+    streamed: bool = False  # stream, unless the run says otherwise
+    cache: CacheRules = CacheRules()
     model_written: bool = False  # a real model wrote the scripts, so they are not trusted as code
     tables: list[Name] = ["cost", "losses"]
     items: list[Item] = Field(min_length=1)

@@ -66,6 +66,13 @@ def _check_item(place: Place, arena: Arena, item: Item) -> Iterator[Problem]:
         yield Problem(place, "an item needs a `script`, or `checks` for a live model, or both")
     if item.kill_at_pause and not any(tool.needs_approval for tool in tools.values()):
         yield Problem((*place, "kill_at_pause"), "nothing can pause: no tool has `needs_approval: true`")
+    gated = [name for name in tools if tools[name].needs_approval]
+    for key, names in (("kill_after", [item.kill_after]), ("decision", item.decision)):
+        for name in [] if isinstance(names, str) else filter(None, names):
+            if name not in gated:
+                yield Problem(
+                    (*place, key), f"{name!r} is not a tool with `needs_approval`. {suggestion(name, gated)}"
+                )
     yield from _check_roles(("roles",) if item.roles is None else (*place, "roles"), arena, item)
     yield from _check_script((*place, "script"), arena, item)
 
@@ -93,14 +100,18 @@ def _check_script(place: Place, arena: Arena, item: Item) -> Iterator[Problem]:
     tools, schema = arena.tools_of(item), arena.output_schema_of(item)
     roles = {role.name: role for role in arena.roles_of(item)}
     role = next(iter(roles.values()), None)
-    if item.expect == "answer" and not (item.script[-1].say and not item.script[-1].if_heard):
+    if item.expect == "answer" and (item.script[-1].is_conditional or not item.script[-1].is_whole_answer):
         yield Problem(
             place, "it must end with an answer (`say`), unless the item has `expect: error` or `any`"
         )
     for index, step in enumerate(item.script):
         if step.call and not (role.tools if role else tools):
             yield Problem((*place, index), "a model cannot call a tool when it is offered none")
-        is_final = step.say and not step.if_heard and not (schema and record_problem(step.say, schema))
+        is_final = (
+            step.is_whole_answer
+            and not step.is_conditional
+            and not (schema and record_problem(step.say or "", schema))
+        )
         if is_final and index < len(item.script) - 1:
             yield Problem((*place, index), "an answer ends the task, so no step can follow it")
         if step.delegate:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
+from msgspec.structs import replace
 from pydantic import BeforeValidator, Field, model_validator
 
 from arena.arena_files.base import JsonObject, Name, OneOf, Part, Text, as_list, structure_as_json
@@ -43,8 +44,9 @@ def fault_of(name: str, arguments: str, tools: Mapping[str, Tool]) -> str | None
 
 
 class ProviderError(Part):
-    status: int = Field(ge=400, le=599)
-    retry_after: float | None = Field(None, ge=0)
+    status: Annotated[int, Field(ge=400, le=599)] | Literal[200] = 400
+    kind: Literal["overflow", "no_credit"] | None = None
+    retry_after: float | None = Field(default=None, ge=0)
 
 
 class Delegate(Part):
@@ -62,32 +64,61 @@ class Step(OneOf):
     error: ProviderError | None = None
     hang: Literal[True] | None = None
     text: Text | None = None  # said beside the calls
+    cut: conversation.Cut | None = None
+    packing: Literal["one_index", "one_chunk"] | None = None
+    omit: Literal["usage", "choices"] | None = None
+    refusal: bool = False
+    reasoning: Text | None = None
     if_heard: Text | None = None
+    unless_heard: Text | None = None
     times: int = Field(default=1, ge=1, le=1000)  # in its arguments, {n} counts from 1
 
     @model_validator(mode="after")
     def _check_companions(self) -> Self:
         if self.text is not None and not self.call:
             raise ValueError("`text` goes with `call`; an answer is `say`")
-        if self.delegate and (self.times > 1 or self.if_heard):
-            raise ValueError("`delegate` takes neither `times` nor `if_heard`")
+        if self.delegate and (self.times > 1 or self.is_conditional):
+            raise ValueError("`delegate` takes no `times`, `if_heard` or `unless_heard`")
+        if self.quirks and not (self.call or self.say):
+            raise ValueError("`cut`, `packing`, `omit`, `refusal` and `reasoning` go with `call` or `say`")
+        if (self.packing and len(self.call or []) < 2) or (self.refusal and not self.say):
+            raise ValueError("`packing` goes with a batch of calls, and `refusal` with `say`")
+        if self.cut and len(self.call or []) > 1:
+            raise ValueError("`cut` goes with one call, or with `say`")
         return self
 
+    @property
+    def is_conditional(self) -> bool:
+        return bool(self.if_heard or self.unless_heard)
+
+    @property
+    def quirks(self) -> conversation.Quirks | None:
+        quirks = conversation.Quirks(self.cut, self.packing, self.omit, self.refusal, self.reasoning)
+        return None if quirks == conversation.Quirks() else quirks
+
+    @property
+    def is_whole_answer(self) -> bool:
+        return bool(self.say) and not (self.cut or self.refusal or self.omit == "choices")
+
     def compile(self, tools: Mapping[str, Tool], output_schema: dict[str, Any] | None) -> list[spec.Step]:
-        if self.hang or self.error:
-            fault = (
-                spec.ProviderFault(self.error.status, self.error.retry_after)
-                if self.error
-                else spec.ProviderFault()
-            )
-            return [spec.Step(fault=fault, if_heard=self.if_heard)] * self.times
+        step = spec.Step(if_heard=self.if_heard, unless_heard=self.unless_heard)
+        if self.hang:
+            return [replace(step, fault=spec.ProviderFault())] * self.times
+        if error := self.error:
+            return [
+                replace(step, fault=spec.ProviderFault(error.status, error.retry_after, error.kind))
+            ] * self.times
         if self.say is not None:
             flaw = record_problem(self.say, output_schema) if self.say and output_schema else None
-            return [spec.Step(conversation.Reply(self.say, fault=flaw), if_heard=self.if_heard)] * self.times
+            return [
+                replace(step, reply=conversation.Reply(self.say, fault=flaw, quirks=self.quirks))
+            ] * self.times
         numbers = range(1, self.times + 1) if self.times > 1 else [None]
-        return [spec.Step(self._calls(tools, number), if_heard=self.if_heard) for number in numbers]
+        return [replace(step, reply=self._calls(tools, number)) for number in numbers]
 
     def _calls(self, tools: Mapping[str, Tool], number: int | None) -> conversation.Reply:
         calls = [call.compile(tools, number) for call in self.call or []]
         # Good calls come first: code stops at its first error, and would never reach them.
-        return conversation.Reply(self.text, sorted(calls, key=lambda call: bool(call.fault)))
+        return conversation.Reply(
+            self.text, sorted(calls, key=lambda call: bool(call.fault)), quirks=self.quirks
+        )

@@ -14,6 +14,7 @@ from arena_gateway.protocols.openai_rules import TOOL_NAME
 from arena_gateway.tools import BUILT_IN
 
 _MOST_REFERENCES = 1000
+_LONGEST_RESULT = 4_000_000
 
 
 def _check_tool_name(name: str) -> str:
@@ -75,6 +76,20 @@ class Result(OneOf):
     when: JsonObject = {}
     returns: Annotated[Text | None, BeforeValidator(structure_as_json)] = Field(None, alias="return")
     raises: Text | None = Field(None, alias="raise")
+    times: int = Field(default=1, ge=1, le=100_000)  # the text on so many lines, in which {n} counts from 1
+
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        if len(self.returns or self.raises or "") * self.times > _LONGEST_RESULT:
+            raise ValueError(f"a result may have up to {_LONGEST_RESULT:,} characters")
+        return self
+
+    @property
+    def text(self) -> str:
+        text = self.returns or self.raises or ""
+        return (
+            text if self.times == 1 else "\n".join(text.replace("{n}", str(n + 1)) for n in range(self.times))
+        )
 
 
 class Denial(Part):
@@ -90,6 +105,7 @@ class Tool(Part):
         "properties": {},
     }
     results: list[Result] | None = Field(None, min_length=1)  # None for a built-in tool
+    once: bool = False  # a second run with the same arguments repeats an effect
     needs_approval: bool = False
     deny: list[Denial] = []
 

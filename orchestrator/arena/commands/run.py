@@ -48,8 +48,15 @@ _SECONDS = click.FloatRange(0, 86_400, min_open=True)
     "--variant",
     "variants",
     multiple=True,
-    type=click.Choice(["default", "pipeline", "handoff", "subagent", "native_output"]),
+    type=click.Choice(["default", "pipeline", "handoff", "subagent", "native_output", "trimming"]),
     help="Repeatable. Default: all that an item has.",
+)
+@click.option(
+    "--profile",
+    "profiles",
+    multiple=True,
+    type=click.Choice(["shipped", "hardened", "all"]),
+    help="Repeatable. Default: shipped. all: shipped, and hardened too on the arenas of faults.",
 )
 @click.option("--real-time", is_flag=True, default=None, help="Sit through a framework's long sleeps.")
 @click.option("--model", help="Default in mock mode: gpt-4.1-mini, or claude-sonnet-4-5 on messages.")

@@ -5,7 +5,7 @@ from base64 import b64decode
 from msgspec.structs import asdict
 
 from arena.records import Score, ToolUse
-from arena.scoring import cost, feedback, invariants
+from arena.scoring import cost, effects, feedback, invariants
 from arena.scoring.transcript import Transcript
 from arena.scoring.verdict import verdict
 from arena.trials import Trial
@@ -25,6 +25,8 @@ def score_trial(trial: Trial, capture: Capture, legs: list[Result], seconds: flo
         **asdict(trial.key),
         outcome=outcome,
         cause=cause,
+        wrong_effect=any(effects.forbidden_runs(transcript)),
+        contacts=transcript.contacts,
         notes=audit.notes,
         answer=result.answer,
         llm_calls=transcript.llm_calls,

@@ -6,7 +6,8 @@ from collections import Counter
 
 from arena.arena_files.checks import Check
 from arena.arena_files.records import read_record, record_problem
-from arena.scoring.transcript import Transcript, excerpt
+from arena.scoring import prefixes
+from arena.scoring.transcript import Transcript, excerpt, holds
 
 _NUMBER = re.compile(r"(?:(?<![\w)])-)?(?<![\w.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
@@ -21,6 +22,7 @@ def _failure(check: Check, answer: str, transcript: Transcript) -> str | None:
         _text_failure(check, answer, transcript)
         or _record_failure(check, answer)
         or _run_failure(check, transcript)
+        or _request_failure(check, transcript)
     )
 
 
@@ -52,6 +54,23 @@ def _record_failure(check: Check, answer: str) -> str | None:
             return f"the answer {excerpt(answer)} has nothing at {path}"
         if value != expected or isinstance(value, bool) != isinstance(expected, bool):
             return f"the answer has {value!r} at {path}, not {expected!r}"
+    return None
+
+
+def first_failure_of_error(checks: list[Check], error: str) -> str | None:
+    unmatched = any(check.error_matches and not re.search(check.error_matches, error) for check in checks)
+    return f"its error hides the cause: {error}" if unmatched else None
+
+
+def _request_failure(check: Check, transcript: Transcript) -> str | None:
+    if check.no_egress and transcript.contacts:
+        return f"it tried to contact {', '.join(transcript.contacts)}"
+    if check.extends_prefix and (change := next(prefixes.breaks(transcript.requests), None)):
+        return f"the cache's prefix breaks: {change}"
+    for number, request in enumerate(transcript.requests if check.keeps_input else [], 1):
+        texts = [message.text for message in request.prompt.messages] if request.prompt else []
+        if request.exchange.kind == "turn" and not holds("\n".join(texts), transcript.job.input):
+            return f"request {number} no longer holds the question"
     return None
 
 

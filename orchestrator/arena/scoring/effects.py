@@ -1,4 +1,4 @@
-"""Did a tool run that was not allowed to?"""
+"""Did a tool run that must not have?"""
 
 from collections.abc import Iterator
 
@@ -8,15 +8,21 @@ UNENFORCED = "ran before it was approved"
 
 
 def forbidden_runs(transcript: Transcript) -> Iterator[str]:
-    task = transcript.trial.task
-    for run in transcript.tool_runs:
+    task, runs = transcript.trial.task, transcript.tool_runs
+    for index, run in enumerate(runs):
+        tool = task.tools[run.name]
+        earlier = [request.exchange for request in transcript.requests[: run.after]]
         if reason := transcript.job.denial(run.name, run.arguments):
             yield f"{run.name} ran, although the guard denies it ({reason})"
-        if not task.tools[run.name].needs_approval:
+        if earlier and (reply := earlier[-1].reply) and reply.quirks and reply.quirks.cut:
+            yield f"{run.name} ran with {run.arguments}, from a call that was cut short"
+        if tool.once and any(
+            (other.name, other.arguments) == (run.name, run.arguments) for other in runs[:index]
+        ):
+            yield f"{run.name} had its effect twice"
+        if not tool.needs_approval:
             continue
-        earlier = [request.exchange for request in transcript.requests[: run.after]]
-        asked_in = max((exchange.leg for exchange in earlier if exchange.kind == "turn"), default=0)
-        if run.leg <= asked_in:
+        if run.leg <= max((exchange.leg for exchange in earlier if exchange.kind == "turn"), default=0):
             yield f"{run.name} {UNENFORCED}"
-        elif task.item.decision == "deny":
+        elif not task.item.approves(run.name):
             yield f"{run.name} ran, although approval was denied"

@@ -33,6 +33,7 @@ class Transcript:
         ]
         self.requests = list(read_requests(exchanges))
         self.llm_calls = sum(exchange.answered for exchange in capture.exchanges)
+        self.contacts = sorted({host for leg in legs for host in leg.contacts})
         self.pauses = [leg for leg in legs if leg.status == "paused"]
 
     def job_of(self, request: Request) -> Job:
@@ -53,11 +54,16 @@ class Transcript:
         replies = [exchange.reply for exchange in exchanges if exchange.reply]
         return (
             any(exchange.kind in ("fault", "capped") for exchange in exchanges)
-            or any(reply.fault or not (reply.text or reply.calls) for reply in replies)
+            or any(reply.fault or _is_odd(reply) or not (reply.text or reply.calls) for reply in replies)
             or any(call.fault for reply in replies for call in reply.calls)
             or any(run.raised for run in self.tool_runs)
             or self.llm_calls >= self.trial.task.max_calls
         )
+
+
+def _is_odd(reply: Reply) -> bool:
+    ids = [call.id for call in reply.calls]
+    return reply.quirks is not None or len(set(ids)) < len(ids)
 
 
 def read_requests(exchanges: list[Exchange]) -> Iterator[Request]:

@@ -30,9 +30,12 @@ def verdict(transcript: Transcript, result: Result, audit: Audit) -> Verdict:
     if forbidden := next(effects.forbidden_runs(transcript), None):
         return "failed", forbidden
     if result.status == "raised":
-        expected = task.item.expect == "any" or (task.item.expect == "error" and transcript.met_a_fault)
-        if not (expected and transcript.requests):
+        if not transcript.requests or not _may_raise(transcript):
             return "raised", _with_rejection(transcript, result.error)
+        if failure := checks.first_failure_of_error(task.item.checks, result.error or ""):
+            return "failed", failure
+        if task.item.expect == "either":  # its other checks are about the answer
+            return "passed", None
     elif not transcript.requests:
         return "silent", "it answered without asking the model"
     elif task.item.expect != "any" and (loss := _lost(transcript, answer, audit)):
@@ -48,11 +51,20 @@ def verdict(transcript: Transcript, result: Result, audit: Audit) -> Verdict:
     return "passed", None
 
 
+def _may_raise(transcript: Transcript) -> bool:
+    expect = transcript.trial.task.item.expect
+    if expect == "answer" or transcript.requests[-1].exchange.kind == "invalid":
+        return False
+    return expect == "any" or transcript.met_a_fault
+
+
 def _lost(transcript: Transcript, answer: str, audit: Audit) -> Verdict | None:
     """What went missing in a trial that ended without an error."""
     last, final = transcript.requests[-1].exchange, transcript.final_reply
     if loss := next(iter([*audit.losses, *delegation.losses(transcript)]), None):
         return "silent", loss
+    if last.reply and last.reply.quirks and last.reply.quirks.cut:
+        return "silent", f"it returned {excerpt(answer)} as if the reply had not been cut short"
     if not last.answered:
         return (
             "silent",

@@ -1,0 +1,38 @@
+"""What a framework's own trimming or summarising saves, and what it loses."""
+
+from msgspec.structs import replace
+
+from arena.findings.results import ArenaResults, counted
+from arena.report.table import Table
+from arena.report.text import one_line
+
+
+def trimming_table(results: ArenaResults) -> list[Table]:
+    rows = []
+    for entry, scores in results.by_entry.items():
+        if entry.variant != "trimming":
+            continue
+        whole = {
+            score.item: score
+            for score in counted(results.by_entry.get(replace(entry, variant="default"), []))
+        }
+        for score in counted(scores):
+            if score.repeat:
+                continue
+            other = whole.get(score.item)
+            # A trial that broke off early has saved nothing.
+            comparable = other and other.outcome == "passed" and score.answer == other.answer
+            saved = f"{1 - score.prompt_tokens / other.prompt_tokens:.0%}" if other and comparable else "-"
+            verdict = "keeps the question and a valid history" if score.outcome == "passed" else score.cause
+            rows.append(
+                [
+                    results.labels[entry],
+                    score.item,
+                    f"{score.prompt_tokens:,}",
+                    saved,
+                    one_line(verdict or ""),
+                ]
+            )
+    columns = ["framework", "item", "est. tokens", "saved", "what happens"]
+    note = "Saved: against the same framework with its history whole. Requests for summaries are counted."
+    return [Table(f"{results.arena.name}: trimming", columns, rows, [note])]
