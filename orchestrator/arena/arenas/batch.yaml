@@ -3,7 +3,7 @@ description: Two calls in one turn, one of them broken. What reaches the model?
 instructions: Answer the question with the tools. Look facts up, do arithmetic with the calculator, and reply in one short sentence.
 tools: [search, calculator]
 live: false
-tables: [batch, losses]
+tables: [batch, cures, losses]
 items:
   - id: batch-good
     title: Two good calls

@@ -2,7 +2,7 @@ name: resilience
 description: What a framework does when the model or a tool makes a mistake. Each script then corrects it.
 instructions: Answer the question with the tools. Look facts up, do arithmetic with the calculator, and reply in one short sentence.
 tools: [search, calculator]
-tables: [matrix, losses]
+tables: [matrix, cures, losses]
 items:
   - id: res-01
     title: The arguments are not JSON

@@ -4,7 +4,7 @@ instructions: Answer the question with the tools. Look facts up, do arithmetic w
 tools: [search, calculator]
 live: false
 controls: {deadline: 900}
-tables: [transport, losses]
+tables: [transport, cures, losses]
 items:
   - id: net-429-once
     title: One 429

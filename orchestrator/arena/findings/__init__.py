@@ -5,8 +5,11 @@ from collections.abc import Callable
 from arena.findings import (
     accounting,
     batch,
+    cache,
     cost,
+    cures,
     delegation,
+    egress,
     faults,
     growth,
     guards,
@@ -18,6 +21,7 @@ from arena.findings import (
     teams,
     traffic,
     transport,
+    trimming,
 )
 from arena.findings.results import ArenaResults
 from arena.report.table import Table
@@ -41,6 +45,10 @@ TABLES: dict[str, Callable[[ArenaResults], list[Table]]] = {
     "guards": guards.guards_table,
     "batch": batch.batch_table,
     "accounting": accounting.accounting_tables,
+    "cures": cures.cures_table,
+    "cache": cache.cache_table,
+    "trimming": trimming.trimming_table,
+    "egress": egress.egress_table,
 }
 
 _WITHOUT_A_SCRIPT = ("kinds", "teams", "records")  # these hold for a real model too

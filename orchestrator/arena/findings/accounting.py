@@ -51,7 +51,9 @@ def usage_checks(results: ArenaResults) -> list[UsageCheck]:
             for exchange in capture.exchanges:
                 if exchange.usage:
                     wire[exchange.leg] += exchange.usage.prompt + exchange.usage.completion
-            reported = [leg.usage and leg.usage.prompt_tokens + leg.usage.completion_tokens for leg in legs]
+            reported = [
+                leg.usage.prompt_tokens + leg.usage.completion_tokens if leg.usage else None for leg in legs
+            ]
             checks.append(UsageCheck(score.entry, score.item, wire, reported))
     return checks
 

@@ -66,6 +66,8 @@ def growth_tables(results: ArenaResults) -> list[Table]:
                 rows.append([results.labels[entry], *_cells(curve, baseline)])
         title = f"{results.arena.name}: {item.id}"
         about = [f"{item.title}."] if item.title else []
+        if any(curve.summaries for curve in curves.values() if curve.item == item.id):
+            about.append("A scripted summary is one line. A real one is longer, and so are later requests.")
         tables.append(Table(title, [*columns, "a turn", "history"], rows, [*about, *notes]))
     return tables
 
