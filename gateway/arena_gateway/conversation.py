@@ -72,6 +72,20 @@ class Quirks(Struct, frozen=True, omit_defaults=True):
     omit: Literal["usage", "choices"] | None = None
     refusal: bool = False  # the text comes as a refusal
     reasoning: str | None = None  # comes first, and later requests must send it back
+    cut_at: int | None = None  # set by a dialect that writes calls as text: where in the text the cut falls
+
+    @property
+    def is_fault(self) -> bool:
+        """Whether the reply fails to deliver what the model meant."""
+        return self.cut is not None or self.omit == "choices"
+
+    @property
+    def breaks_off(self) -> bool:
+        """Whether the reply never reaches its proper end."""
+        return self.cut not in (None, "length")
+
+
+_PLAIN = Quirks()
 
 
 class Reply(Struct, frozen=True, omit_defaults=True):
@@ -79,6 +93,23 @@ class Reply(Struct, frozen=True, omit_defaults=True):
     calls: list[Call] = []
     fault: str | None = None  # what is wrong with a scripted answer
     quirks: Quirks | None = None
+
+    @property
+    def form(self) -> Quirks:
+        return self.quirks or _PLAIN
+
+    @property
+    def has_odd_ids(self) -> bool:
+        """Whether a call has an empty id, or that of another."""
+        ids = [call.id for call in self.calls if call.id is not None]
+        return "" in ids or len(set(ids)) < len(ids)
+
+
+class Reasoning(Struct, frozen=True):
+    """What the model thought before it made a reply's calls."""
+
+    reply_id: str
+    text: str
 
 
 class Usage(Struct, frozen=True):
@@ -110,17 +141,27 @@ class Reading(Struct, kw_only=True):
     error: str | None = None  # the message of an error body or event
 
 
+ErrorName = Literal["overflow", "no_credit", "overload"]
+
+
 class Refusal(Exception):
     """A request that gets an error. Each protocol puts it in its provider's envelope."""
 
     def __init__(
-        self, message: str, *, status: int = 400, param: str | None = None, code: str | None = None
+        self,
+        message: str,
+        *,
+        status: int = 400,
+        param: str | None = None,
+        code: str | None = None,
+        type: str | None = None,
     ) -> None:
         super().__init__(message)
         self.message = message
         self.status = status
         self.param = param
         self.code = code
+        self.type = type  # None: the one that goes with the status
 
 
 def join_assistant_turns(messages: list[Message]) -> list[Message]:

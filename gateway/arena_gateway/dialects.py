@@ -5,7 +5,10 @@ import json
 import keyword
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from arena_gateway.conversation import Call, Reply
+from arena_gateway.cuts import cut_place
 from arena_gateway.spec import DialectName
 
 
@@ -26,22 +29,47 @@ def _native(reply: Reply) -> Reply:
 
 
 def _final_answer(reply: Reply) -> Reply:
-    if reply.calls or not reply.text:
+    if reply.calls or not reply.text or reply.form.refusal:
         return reply
-    return Reply(calls=[Call("final_answer", compact_json({"answer": reply.text}))])
+    return Reply(calls=[Call("final_answer", compact_json({"answer": reply.text}))], quirks=reply.quirks)
 
 
 def _code(reply: Reply) -> Reply:
-    if reply.calls:
-        statements = [_statement(call) for call in reply.calls]
-        if len(statements) > 1 and not all(map(_compiles, statements)):
-            raise NoForm("in code, one malformed call stops the whole batch from parsing")
-        thought, code = reply.text or "I will use the tools.", "\n".join(statements)
-    elif reply.text:
-        thought, code = "I have the answer.", f"final_answer({_literal(reply.text)})"
-    else:
+    if reply.form.refusal or not (reply.calls or reply.text):
         return reply
-    return Reply(text=f"Thought: {thought}\n<code>\n{code}\n</code>")
+    if reply.calls:
+        thought, statements = reply.text or "I will use the tools.", _statements(reply)
+    else:
+        thought, statements = "I have the answer.", [f"final_answer({_literal(reply.text)})"]
+    text, quirks = f"Thought: {thought}\n<code>\n" + "\n".join(statements), reply.quirks
+    if quirks and quirks.cut:
+        quirks = replace(quirks, cut_at=len(text) - len(statements[-1]) + _cut_place(statements[-1]))
+    return Reply(text=f"{text}\n</code>", quirks=quirks)
+
+
+def _statements(reply: Reply) -> list[str]:
+    if reply.form.packing:
+        raise NoForm("in code, calls are text, so a stream has none to pack")
+    if reply.form.reasoning:
+        raise NoForm("in code, calls are text, so no reasoning has to come back with them")
+    if reply.has_odd_ids:
+        raise NoForm("in code, calls have no ids")
+    statements = [_statement(call) for call in reply.calls]
+    if len(statements) > 1 and not all(map(_compiles, statements)):
+        raise NoForm("in code, one malformed call stops the whole batch from parsing")
+    return statements
+
+
+def _cut_place(statement: str) -> int:
+    if not _compiles(statement):
+        return len(statement) // 2
+    *_, call = (node for node in ast.walk(ast.parse(statement)) if isinstance(node, ast.Call))
+    values = [*call.args, *(each.value for each in call.keywords)]
+    if not values:
+        raise NoForm("the last call has no arguments to cut")
+    offsets = values[0].col_offset, values[0].end_col_offset  # in bytes
+    start, end = (len(statement.encode()[:offset].decode()) for offset in offsets)
+    return cut_place(start, end, len(values) > 1)
 
 
 def _statement(call: Call) -> str:

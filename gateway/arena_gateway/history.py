@@ -5,7 +5,7 @@ from collections import OrderedDict
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena_gateway.conversation import Message, Prompt, Refusal, Reply, join_assistant_turns
+from arena_gateway.conversation import Message, Prompt, Reasoning, Refusal, Reply, join_assistant_turns
 
 LARGEST_HISTORY = 64 * 2**20  # characters
 _MESSAGE_OVERHEAD = 256
@@ -24,6 +24,7 @@ class History:
         self._kept: OrderedDict[str, _Kept] = OrderedDict()
         self._items: dict[str, Message] = {}
         self._room = largest
+        self.reasoning: dict[str | None, Reasoning] = {}  # by the id of each call that it led to
 
     def expand(self, prompt: Prompt) -> Prompt:
         """The prompt as the model sees it, and as it is billed."""
@@ -37,6 +38,8 @@ class History:
         return replace(prompt, messages=[*preamble, *earlier, *resolved])
 
     def remember(self, reply_id: str, expanded: Prompt, reply: Reply) -> None:
+        if reply.form.reasoning or self.reasoning:
+            self._remember_reasoning(reply_id, reply)
         if not expanded.store:
             return
         text = reply.text or ""
@@ -47,11 +50,19 @@ class History:
             for index, call in enumerate(reply.calls)
         }
         items[item_id(reply_id)] = Message("assistant", text)
+        items[reasoning_id(reply_id)] = Message("assistant")  # it adds nothing that is read
         kept = self._kept[reply_id] = _Kept(messages, items, sum(map(_size, messages)))
         self._items |= items
         self._room -= kept.size
         while self._room < 0 and len(self._kept) > 1:
             self._forget_oldest()
+
+    def _remember_reasoning(self, reply_id: str, reply: Reply) -> None:
+        for call in reply.calls:
+            if reply.form.reasoning:
+                self.reasoning[call.id] = Reasoning(reply_id, reply.form.reasoning)
+            else:  # a script may use an id again
+                self.reasoning.pop(call.id, None)
 
     def _conversation(self, reply_id: str) -> list[Message]:
         if reply_id not in self._kept:
@@ -76,6 +87,10 @@ def item_id(reply_id: str, call: int | None = None) -> str:
     """The id of a reply's text, or of its call with this index."""
     stem = reply_id.rpartition("_")[2]
     return f"msg_{stem}" if call is None else f"fc_{stem}{call:02x}"
+
+
+def reasoning_id(reply_id: str) -> str:
+    return f"rs_{reply_id.rpartition('_')[2]}"
 
 
 def _size(message: Message) -> int:

@@ -1,41 +1,65 @@
 """Makes the exchanges that the mock answers with."""
 
 import hashlib
+from http import HTTPStatus
 
 from msgspec.structs import replace
 
 from arena_gateway import tokens
-from arena_gateway.capture import Exchange, Kind
-from arena_gateway.conversation import Prompt, Refusal, Reply, Turn, Usage
+from arena_gateway.capture import Ending, Exchange, Kind
+from arena_gateway.conversation import Cut, Prompt, Refusal, Reply, Turn, Usage
+from arena_gateway.cuts import cut_short
 from arena_gateway.history import History
 from arena_gateway.protocols import Protocol
+from arena_gateway.protocols.sse import Event
 from arena_gateway.spec import ProviderFault
+
+_ENDINGS: dict[Cut | None, Ending] = {"reset": "cut", "stall": "abandoned"}
 
 
 def accept(protocol: Protocol, body: bytes, history: History) -> Prompt:
     """Raises Refusal where the provider would answer with an error."""
     prompt = history.expand(protocol.parse(body))
     protocol.validate(prompt)
+    if history.reasoning:
+        protocol.check_reasoning(prompt, history.reasoning)
     return prompt
 
 
-def answered(protocol: Protocol, body: bytes, prompt: Prompt, spoken: Reply, history: History) -> Exchange:
-    spoken, stop_sequence = _cut_at_stop(spoken, prompt.stop)
-    usage = Usage(tokens.prompt_tokens(prompt), tokens.reply_tokens(spoken, prompt))
-    turn = Turn(protocol.new_reply_id(), prompt, spoken, usage, stop_sequence)
-    chunks = [event.encode() for event in protocol.stream(turn)] if prompt.stream else []
-    history.remember(turn.id, prompt, spoken)
-    return Exchange(
+def answered(
+    protocol: Protocol,
+    body: bytes,
+    prompt: Prompt,
+    spoken: Reply,
+    history: History,
+    number: int | None = None,
+) -> Exchange:
+    """`number` is the reply's place in its trial, and fixes its id. Without one, the id is random."""
+    form = spoken.form
+    said, stop_sequence = _cut_at_stop(_what_is_said(spoken), prompt.stop)
+    usage = Usage(tokens.prompt_tokens(prompt), tokens.reply_tokens(said, prompt))
+    turn = Turn(protocol.new_reply_id(number), prompt, said, usage, stop_sequence)
+    exchange = Exchange(
         protocol=protocol.NAME,
-        kind="turn",
+        kind="fault" if form.is_fault else "turn",
         request=body,
         status=200,
-        response=b"".join(chunks) if prompt.stream else protocol.render(turn),
-        chunk_sizes=[len(chunk) for chunk in chunks],
+        ending=_ENDINGS.get(form.cut, "complete"),
         reply_id=turn.id,
-        reply=spoken,
+        reply=spoken if form.is_fault else said,
         usage=usage,
     )
+    if prompt.stream:
+        _set_events(exchange, protocol.stream(turn))
+    elif form.breaks_off:  # a request in a streamed trial need not ask for a stream
+        whole = protocol.render(turn)
+        exchange.response, exchange.chunk_sizes = whole[: len(whole) // 2], [len(whole) // 2]
+        exchange.response_headers = {"content-type": "application/json"}
+    else:
+        exchange.response = protocol.render(turn)
+    if not form.breaks_off:
+        history.remember(turn.id, prompt, said)
+    return exchange
 
 
 def refused(protocol: Protocol, body: bytes, refusal: Refusal, kind: Kind) -> Exchange:
@@ -49,10 +73,19 @@ def refused(protocol: Protocol, body: bytes, refusal: Refusal, kind: Kind) -> Ex
     )
 
 
-def faulted(protocol: Protocol, body: bytes, fault: ProviderFault) -> Exchange:
-    if fault.status is None:
+def faulted(protocol: Protocol, body: bytes, fault: ProviderFault, prompt: Prompt | None = None) -> Exchange:
+    streamed = prompt if prompt and prompt.stream else None
+    if fault.kind or fault.status == HTTPStatus.OK:
+        refusal = protocol.named_error(fault.kind or "overload", streamed is not None)
+    elif fault.status is None:
         return Exchange(protocol=protocol.NAME, kind="fault", request=body)
-    exchange = refused(protocol, body, protocol.provider_error(fault.status), "fault")
+    else:
+        refusal = protocol.provider_error(fault.status)
+    exchange = refused(protocol, body, refusal, "fault")
+    if HTTPStatus.OK in (fault.status, refusal.status):
+        exchange.status, exchange.response_headers = 200, {}
+        if streamed:
+            _set_events(exchange, protocol.stream_error(streamed, refusal))
     if fault.retry_after is not None:
         exchange.response_headers["retry-after"] = f"{fault.retry_after:g}"
     return exchange
@@ -71,9 +104,20 @@ def _call_id(protocol: Protocol, turn: int, index: int) -> str:
     return protocol.call_id(hashlib.blake2s(f"{turn}.{index}".encode(), digest_size=18).digest())
 
 
+def _set_events(exchange: Exchange, events: list[Event]) -> None:
+    chunks = [event.encode() for event in events]
+    exchange.response, exchange.chunk_sizes = b"".join(chunks), [len(chunk) for chunk in chunks]
+
+
+def _what_is_said(spoken: Reply) -> Reply:
+    if spoken.form.omit == "choices":
+        return Reply(quirks=spoken.quirks)
+    return cut_short(spoken) if spoken.form.cut else spoken
+
+
 def _cut_at_stop(reply: Reply, stop: list[str]) -> tuple[Reply, str | None]:
     text, ended_by = reply.text, None
     for sequence in filter(None, stop):
         if text and sequence in text:
             text, ended_by = text.partition(sequence)[0], sequence
-    return Reply(text, reply.calls), ended_by
+    return Reply(text, reply.calls, quirks=reply.quirks), ended_by

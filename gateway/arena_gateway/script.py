@@ -30,13 +30,14 @@ class ScriptedModel:
     def speak(self, reply: Reply, prompt: Prompt) -> Reply:
         """Gives a reply the form that this framework expects."""
         spec = self._spec
-        if reply.text and not reply.calls and any(tool.name == spec.output_tool for tool in prompt.tools):
-            return Reply(calls=[Call(str(spec.output_tool), reply.text)])
+        is_answer = not (reply.calls or reply.form.refusal)
+        if reply.text and is_answer and any(tool.name == spec.output_tool for tool in prompt.tools):
+            return Reply(calls=[Call(str(spec.output_tool), reply.text)], quirks=reply.quirks)
         calls = [
             call if call.delegate else replace(call, name=spec.tool_prefix + call.name)
             for call in reply.calls
         ]
-        return RENDERERS[spec.dialect](Reply(reply.text, calls))
+        return RENDERERS[spec.dialect](Reply(reply.text, calls, quirks=reply.quirks))
 
     def _part_of(self, prompt: Prompt) -> "_Part | None":
         if self._parts[0].role.name is None:
@@ -83,7 +84,7 @@ class _Part:
             if step is None or not _applies(step, prompt):
                 continue
             self._served.add(index)
-            if step.reply and step.reply.text and not (step.reply.calls or step.reply.fault):
+            if step.reply and step.reply.text and not (step.reply.calls or _is_served_once(step.reply)):
                 self._answer, self._position = step, len(steps)
             return step
         return self._answer  # a model that is asked again gives its answer again
@@ -99,10 +100,14 @@ def _was_heard(text: str, prompt: Prompt) -> bool:
     return any(text in message.text for message in prompt.messages if message.role in ("user", "tool"))
 
 
+def _is_served_once(reply: Reply) -> bool:
+    return bool(reply.fault) or reply.form.is_fault or reply.form.refusal
+
+
 def _without_faults(step: Step) -> Step | None:
-    if step.reply is None or step.reply.fault:
+    if step.reply is None or _is_served_once(step.reply):
         return None
     if not step.reply.calls:
         return step if step.reply.text else None
     good_calls = [call for call in step.reply.calls if not call.fault]
-    return replace(step, reply=Reply(step.reply.text, good_calls)) if good_calls else None
+    return replace(step, reply=replace(step.reply, calls=good_calls)) if good_calls else None

@@ -11,11 +11,11 @@ DialectName = Literal["native", "final_answer", "code"]
 
 
 class ProviderFault(Struct, frozen=True):
-    status: int | None = None  # None: never reply
+    # None, with no kind: never reply. 200: an error in the body, or as a stream's first event.
+    status: int | None = None
     retry_after: float | None = None
-    kind: Literal["overflow", "no_credit"] | None = (
-        None  # that error as the provider words it, status and all
-    )
+    # That error as the provider words it, and with the provider's status unless `status` is 200.
+    kind: Literal["overflow", "no_credit"] | None = None
 
 
 class Step(Struct, frozen=True, omit_defaults=True):

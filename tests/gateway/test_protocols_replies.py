@@ -61,7 +61,9 @@ def test_the_earliest_stop_sequence_ends_the_text():
 @pytest.mark.parametrize("arguments", ['{"sku": A1', "[]", ""])
 def test_only_messages_has_no_form_for_malformed_arguments(arguments):
     reply = Reply(calls=[Call("stock", arguments)])
-    assert [name for name, protocol in PROTOCOLS.items() if not protocol.can_carry(reply)] == ["messages"]
+    assert [name for name, protocol in PROTOCOLS.items() if protocol.why_no_form(reply, False)] == [
+        "messages"
+    ]
 
 
 @on_each_protocol

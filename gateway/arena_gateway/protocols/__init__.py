@@ -2,7 +2,7 @@
 
 import typing
 
-from arena_gateway.conversation import Prompt, Reading, Refusal, Reply, Turn
+from arena_gateway.conversation import ErrorName, Prompt, Reading, Reasoning, Refusal, Reply, Turn
 from arena_gateway.protocols import chat, messages, responses
 from arena_gateway.protocols.sse import Event
 
@@ -18,16 +18,23 @@ class Protocol(typing.Protocol):
     def validate(self, prompt: Prompt) -> None:
         """Raises Refusal for a well-formed request that the provider would still reject."""
 
-    def new_reply_id(self) -> str: ...
+    def check_reasoning(self, prompt: Prompt, given: dict[str | None, Reasoning]) -> None:
+        """Raises Refusal where a call comes back without the reasoning that was given with it."""
+
+    def new_reply_id(self, number: int | None = None) -> str:
+        """The same for the same number, and random for none."""
 
     def call_id(self, digest: bytes) -> str: ...
 
-    def can_carry(self, reply: Reply) -> bool:
-        """Whether the protocol has a form for this reply. One that has none must not be scored."""
+    def why_no_form(self, reply: Reply, stream: bool) -> str | None:
+        """What this protocol in particular cannot send, beyond the rules in `forms`."""
 
     def render(self, turn: Turn) -> bytes: ...
 
     def stream(self, turn: Turn) -> list[Event]: ...
+
+    def stream_error(self, prompt: Prompt, refusal: Refusal) -> list[Event]:
+        """A stream that fails before the model has said anything."""
 
     def render_error(self, refusal: Refusal) -> bytes: ...
 
@@ -35,6 +42,9 @@ class Protocol(typing.Protocol):
 
     def provider_error(self, status: int) -> Refusal:
         """What the provider says when it fails with this status."""
+
+    def named_error(self, name: ErrorName, stream: bool) -> Refusal:
+        """In the provider's words, which frameworks match on. A status of 200 puts it in the stream."""
 
     def read_reply(self, body: bytes) -> Reading:
         """Reads a whole reply or a stream, ours or a provider's. Never raises."""

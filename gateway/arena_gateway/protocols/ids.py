@@ -1,6 +1,7 @@
 """Ids that look like a provider's."""
 
 import base64
+import hashlib
 import secrets
 
 _RANDOM_BYTES = 24
@@ -11,4 +12,15 @@ def letters(data: bytes, length: int) -> str:
 
 
 def random_letters(length: int) -> str:
-    return letters(secrets.token_bytes(_RANDOM_BYTES), length)
+    return letters(reply_bytes(None), length)
+
+
+def reply_bytes(number: int | None) -> bytes:
+    if number is None:
+        return secrets.token_bytes(_RANDOM_BYTES)
+    return hashlib.blake2s(f"reply {number}".encode(), digest_size=_RANDOM_BYTES).digest()
+
+
+def seal(text: str) -> str:
+    """Stands for the signature or the ciphertext that a provider gives with its model's reasoning."""
+    return base64.b64encode(hashlib.sha512(text.encode()).digest()).decode()

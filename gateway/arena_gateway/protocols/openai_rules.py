@@ -5,7 +5,7 @@ from http import HTTPStatus
 
 import msgspec
 
-from arena_gateway.conversation import Refusal, Reply
+from arena_gateway.conversation import ErrorName, Refusal
 from arena_gateway.protocols import ids
 from arena_gateway.protocols.decoding import missing
 from arena_gateway.protocols.schemas import is_object, subschemas
@@ -14,12 +14,16 @@ TOOL_NAME = re.compile(r"[a-zA-Z0-9_-]+")
 
 
 def render_error(refusal: Refusal) -> bytes:
+    return msgspec.json.encode({"error": error_object(refusal)})
+
+
+def error_object(refusal: Refusal) -> dict[str, str | None]:
     if refusal.status == HTTPStatus.TOO_MANY_REQUESTS:
         kind = "tokens"
     else:
         kind = "server_error" if refusal.status >= 500 else "invalid_request_error"
-    error = {"message": refusal.message, "type": kind, "param": refusal.param, "code": refusal.code}
-    return msgspec.json.encode({"error": error})
+    kind = refusal.type or kind
+    return {"message": refusal.message, "type": kind, "param": refusal.param, "code": refusal.code}
 
 
 def provider_error(status: int) -> Refusal:
@@ -31,12 +35,17 @@ def provider_error(status: int) -> Refusal:
     return Refusal("The request was rejected.", status=status)
 
 
+def shared_error(name: ErrorName) -> Refusal:
+    """The named errors but for an overflow, which each protocol words in its own way."""
+    if name == "no_credit":
+        message = "You exceeded your current quota, please check your plan and billing details."
+        return Refusal(message, status=429, code="insufficient_quota", type="insufficient_quota")
+    message = "Our servers are currently overloaded. Please try again later."
+    return Refusal(message, status=503, code="server_is_overloaded", type="service_unavailable_error")
+
+
 def error_headers(status: int) -> dict[str, str]:
     return {}
-
-
-def can_carry(reply: Reply) -> bool:
-    return True
 
 
 def check_tool_name(name: str, param: str) -> None:

@@ -32,7 +32,7 @@ class MockSource:
             exchange = self._say(Reply(f"{NEUTRAL_TEXT} ({digest:010})"), client, prompt)
             exchange.kind = "side"
         elif step.reply is None:
-            exchange = replies.faulted(client.protocol, client.body, step.fault or ProviderFault())
+            exchange = replies.faulted(client.protocol, client.body, step.fault or ProviderFault(), prompt)
         else:
             meant = replies.with_call_ids(client.protocol, step.reply, self._turns)
             spoken = replies.with_call_ids(client.protocol, self._model.speak(meant, prompt), self._turns)
@@ -46,4 +46,6 @@ class MockSource:
 
     def _say(self, reply: Reply, client: Client, prompt: Prompt) -> Exchange:
         self._turns += 1
-        return replies.answered(client.protocol, client.body, prompt, reply, self._history)
+        # Later requests repeat ids, so a trial's are fixed. Other clients may keep theirs over a restart.
+        number = self._turns if self._model else None
+        return replies.answered(client.protocol, client.body, prompt, reply, self._history, number)

@@ -34,3 +34,5 @@ async def play(exchange: Exchange, client: Client, paced: bool = False) -> None:
         await client.write(chunk)
     if exchange.ending == "complete":
         await client.finish()
+    elif exchange.ending == "abandoned":
+        await client.left()  # the provider never broke this one off

@@ -44,4 +44,5 @@ def format_tokens(prompt: Prompt) -> int:
 
 
 def reply_tokens(reply: Reply, prompt: Prompt) -> int:
-    return _RULES[prompt.protocol].reply_tokens(reply)
+    reasoning = text_tokens(prompt, reply.form.reasoning) if reply.form.reasoning else 0
+    return _RULES[prompt.protocol].reply_tokens(reply) + reasoning

@@ -49,6 +49,7 @@ class ChatMessage(Struct):
     tool_call_id: str | None = None
     function_call: Function | None = None
     refusal: str | None = None
+    reasoning_content: Any = None
     audio: dict[str, Any] | None = None
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from arena_gateway.conversation import Message, Prompt, Refusal
+from arena_gateway.conversation import ErrorName, Message, Prompt, Reasoning, Refusal
 from arena_gateway.protocols import openai_rules
 from arena_gateway.protocols.chat.request import ChatMessage, ChatTool, ToolCall, Wire
 from arena_gateway.protocols.decoding import check_limits, missing
@@ -47,6 +47,25 @@ def validate(prompt: Prompt) -> None:
     _check_calls_have_results(prompt.messages)
 
 
+def check_reasoning(prompt: Prompt, given: dict[str | None, Reasoning]) -> None:
+    """DeepSeek's rule, since OpenAI shows no reasoning here. It asks for the field, whatever that holds."""
+    wire: Wire = prompt.wire
+    for message in wire.messages:
+        if message.reasoning_content is None and any(call.id in given for call in message.tool_calls or ()):
+            text = "The `reasoning_content` in the thinking mode must be passed back to the API."
+            raise Refusal(text, code="invalid_request_error")
+
+
+def named_error(name: ErrorName, stream: bool) -> Refusal:
+    if name != "overflow":
+        return openai_rules.shared_error(name)
+    message = (
+        "This model's maximum context length is 128000 tokens. However, your messages resulted in "
+        "128412 tokens. Please reduce the length of the messages."
+    )
+    return Refusal(message, param="messages", code="context_length_exceeded")
+
+
 def _check_tool(tool: ChatTool, place: str) -> None:
     definition = tool.function or tool.custom
     if definition is None:
@@ -86,23 +105,26 @@ def _check_call(call: ToolCall, place: str) -> None:
 
 def _check_calls_have_results(messages: list[Message]) -> None:
     asked: set[str | None] = set()
-    awaited: dict[str | None, None] = {}  # an ordered set
+    awaited: list[str | None] = []  # a server that gives two calls one id takes a result for each
     for index, message in enumerate(messages):
         if message.role == "tool":
             if message.call_id not in asked:
                 text = "A message with role 'tool' must respond to a preceding message with 'tool_calls'."
                 raise Refusal(text, param=f"messages.[{index}].role")
-            awaited.pop(message.call_id, None)
+            if message.call_id not in awaited:
+                text = f"Invalid parameter: Duplicate value for 'tool_call_id' of '{message.call_id}'."
+                raise Refusal(text, param=f"messages.[{index}].tool_call_id")
+            awaited.remove(message.call_id)
             continue
         if awaited:
             raise _unanswered(awaited, f"messages.[{index}].role")
-        awaited = dict.fromkeys(call.id for call in message.calls)
+        awaited = [call.id for call in message.calls]
         asked = set(awaited)
     if awaited:
         raise _unanswered(awaited, "messages")
 
 
-def _unanswered(call_ids: dict[str | None, None], param: str) -> Refusal:
+def _unanswered(call_ids: list[str | None], param: str) -> Refusal:
     text = "A message with 'tool_calls' must be followed by a tool message for each 'tool_call_id'."
     return Refusal(f"{text} These have none: {', '.join(map(str, call_ids))}", param=param)
 

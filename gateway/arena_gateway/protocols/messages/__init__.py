@@ -1,10 +1,17 @@
 """Anthropic Messages."""
 
-from arena_gateway.protocols.messages.errors import error_headers, provider_error, render_error
+from arena_gateway.protocols.messages.errors import error_headers, named_error, provider_error, render_error
 from arena_gateway.protocols.messages.reading import read_reply
 from arena_gateway.protocols.messages.request import NAME, parse
-from arena_gateway.protocols.messages.rules import validate
-from arena_gateway.protocols.messages.writing import call_id, can_carry, new_reply_id, render, stream
+from arena_gateway.protocols.messages.rules import check_reasoning, validate
+from arena_gateway.protocols.messages.writing import (
+    call_id,
+    new_reply_id,
+    render,
+    stream,
+    stream_error,
+    why_no_form,
+)
 
 PATH = "/messages"
 DEFAULT_MODEL = "claude-sonnet-4-5"
@@ -14,8 +21,9 @@ __all__ = [
     "NAME",
     "PATH",
     "call_id",
-    "can_carry",
+    "check_reasoning",
     "error_headers",
+    "named_error",
     "new_reply_id",
     "parse",
     "provider_error",
@@ -23,5 +31,7 @@ __all__ = [
     "render",
     "render_error",
     "stream",
+    "stream_error",
     "validate",
+    "why_no_form",
 ]

@@ -4,7 +4,7 @@ import re
 
 import msgspec
 
-from arena_gateway.conversation import Refusal
+from arena_gateway.conversation import ErrorName, Refusal
 from arena_gateway.protocols import ids
 
 _TYPES = {
@@ -18,6 +18,11 @@ _TYPES = {
     529: "overloaded_error",
 }
 _MESSAGES = {429: "This request would exceed your rate limit. Please try again later.", 529: "Overloaded"}
+_NAMED = {
+    "overflow": "prompt is too long: 200412 tokens > 200000 maximum",
+    "no_credit": "Your credit balance is too low to access the Anthropic API. "
+    "Please go to Plans & Billing to upgrade or purchase credits.",
+}
 _SHOULD_RETRY = {400: "false", 529: "true"}
 _INDEX = re.compile(r"\[(\d+)\]")
 
@@ -35,6 +40,10 @@ def render_error(refusal: Refusal) -> bytes:
 def provider_error(status: int) -> Refusal:
     otherwise = "Internal server error" if status >= 500 else "The request was rejected."
     return Refusal(_MESSAGES.get(status, otherwise), status=status)
+
+
+def named_error(name: ErrorName, stream: bool) -> Refusal:
+    return provider_error(529) if name == "overload" else Refusal(_NAMED[name])
 
 
 def error_headers(status: int) -> dict[str, str]:

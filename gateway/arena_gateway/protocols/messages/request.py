@@ -14,7 +14,7 @@ NAME = "messages"
 
 
 class Block(Struct):
-    """Any kind of content block. Only texts, calls and results are read."""
+    """Any kind of content block. Only texts, thinking, calls and results are read."""
 
     type: str
     text: str | None = None
@@ -23,6 +23,8 @@ class Block(Struct):
     input: Any = None
     tool_use_id: str | None = None
     content: Any = None
+    thinking: Any = None
+    signature: Any = None
     cache_control: dict[str, Any] | None = None
 
 

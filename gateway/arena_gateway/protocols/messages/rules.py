@@ -6,7 +6,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from arena_gateway.conversation import Prompt, Refusal
+from arena_gateway.conversation import Prompt, Reasoning, Refusal
+from arena_gateway.protocols import ids
 from arena_gateway.protocols.decoding import check_limits, missing
 from arena_gateway.protocols.messages.request import Block, Definition, Entry, Wire
 from arena_gateway.protocols.schemas import is_object, subschemas
@@ -41,6 +42,31 @@ def validate(prompt: Prompt) -> None:
         _check_entry(entry, f"messages.{index}", is_last=index == len(wire.entries) - 1)
     _check_calls_have_results(wire.entries)
     _check_cache_marks(wire)
+
+
+def check_reasoning(prompt: Prompt, given: dict[str | None, Reasoning]) -> None:
+    """Thinking may be left out of the turns before the user's last question, but never changed."""
+    wire: Wire = prompt.wire
+    dropped: Refusal | None = None
+    for role, run in groupby(enumerate(wire.entries), lambda pair: pair[1].role):
+        blocks = {
+            f"messages.{index}.content.{number}": block
+            for index, entry in run
+            for number, block in enumerate(entry.blocks)
+        }
+        if role == "user" and all(block.type != "tool_result" for block in blocks.values()):
+            dropped = None
+        uses = (block.id for block in blocks.values() if block.type == "tool_use")
+        if reasoning := next((given[call_id] for call_id in uses if call_id in given), None):
+            place, first = next(iter(blocks.items()))
+            if first.type != "thinking":
+                problem = f"Expected `thinking` or `redacted_thinking`, but found `{first.type}`."
+                rule = "A final `assistant` message must start with a thinking block."
+                dropped = Refusal(f"{problem} {rule}", param=f"{place}.type")
+            elif (first.thinking, first.signature) != (reasoning.text, ids.seal(reasoning.text)):
+                raise Refusal("Invalid `signature` in `thinking` block", param=place)
+    if dropped:
+        raise dropped
 
 
 def _check_thinking(prompt: Prompt) -> None:

@@ -4,28 +4,43 @@ from collections.abc import Iterator
 
 import msgspec
 
-from arena_gateway.conversation import Call, Reply, Turn, Usage
+from arena_gateway.conversation import Call, Prompt, Refusal, Reply, Turn, Usage
 from arena_gateway.protocols import ids, sse
+from arena_gateway.protocols.messages.errors import named_error, render_error
 from arena_gateway.protocols.reading import Json, load
 
 
-def new_reply_id() -> str:
-    return f"msg_01{ids.random_letters(22)}"
+def new_reply_id(number: int | None = None) -> str:
+    return f"msg_01{ids.letters(ids.reply_bytes(number), 22)}"
 
 
 def call_id(digest: bytes) -> str:
     return f"toolu_01{ids.letters(digest, 22)}"
 
 
-def can_carry(reply: Reply) -> bool:
-    """A call's input is an object here, not a text, so it cannot be malformed."""
-    return all(load(call.arguments) is not None for call in reply.calls)
+def why_no_form(reply: Reply, stream: bool) -> str | None:
+    if reply.form.packing:
+        return "on messages, each call has events of its own"
+    if reply.form.omit == "usage":
+        return "on messages, usage is a required part of every reply"
+    if reply.has_odd_ids:
+        return "on messages, the provider would not take back a call whose id is empty or repeated"
+    malformed = [call.arguments for call in reply.calls if load(call.arguments) is None]
+    if malformed and not stream:
+        return "on messages, a call's arguments are always a JSON object, except in a stream"
+    if "" in malformed:
+        return "on messages, a stream with no text for a call's arguments means an empty object"
+    return None
 
 
 def render(turn: Turn) -> bytes:
     reply = turn.reply
-    content: list[Json] = [{"type": "text", "text": reply.text}] if reply.text else []
-    content += [_use(call, load(call.arguments) or {}) for call in reply.calls]
+    content: list[Json] = []
+    if reasoning := reply.form.reasoning:
+        content.append({"type": "thinking", "thinking": reasoning, "signature": ids.seal(reasoning)})
+    if reply.text:
+        content.append({"type": "text", "text": reply.text})
+    content += [_use(call, load(call.arguments) or _finished_part(call.arguments)) for call in reply.calls]
     return msgspec.json.encode(
         _opened(turn) | {"content": content, **_stop(turn), "usage": _usage(turn.usage)}
     )
@@ -39,11 +54,31 @@ def stream(turn: Turn) -> list[sse.Event]:
         events.append(sse.typed("content_block_start", index=index, content_block=block))
         events += [sse.typed("content_block_delta", index=index, delta=delta) for delta in deltas]
         events.append(sse.typed("content_block_stop", index=index))
+    form = turn.reply.form
+    if form.breaks_off or (form.cut and turn.reply.calls):
+        events.pop()  # nor does the provider close a call that the token limit has cut
+    if form.cut == "error":
+        events += stream_error(turn.prompt, named_error("overload", stream=True))
+    if form.breaks_off:
+        return events
     # The closing usage is cumulative, and repeats the input's counts.
     return [*events, sse.typed("message_delta", delta=_stop(turn), usage=usage), sse.typed("message_stop")]
 
 
+def stream_error(prompt: Prompt, refusal: Refusal) -> list[sse.Event]:
+    return [sse.Event(render_error(refusal), "error")]
+
+
+def _finished_part(arguments: str) -> Json:
+    """A whole reply shows a cut call with the values that were finished. A number may not have been."""
+    return {} if arguments[-1:].isdigit() else load(arguments + "}") or {}
+
+
 def _blocks(reply: Reply) -> Iterator[tuple[Json, list[Json]]]:
+    if reasoning := reply.form.reasoning:
+        thoughts = [{"type": "thinking_delta", "thinking": piece} for piece in sse.deltas(reasoning)]
+        signature = {"type": "signature_delta", "signature": ids.seal(reasoning)}
+        yield {"type": "thinking", "thinking": "", "signature": ""}, [*thoughts, signature]
     if reply.text:
         yield (
             {"type": "text", "text": ""},
@@ -72,6 +107,10 @@ def _use(call: Call, arguments: Json) -> Json:
 
 
 def _stop(turn: Turn) -> Json:
+    if turn.reply.form.cut == "length":
+        return {"stop_reason": "max_tokens", "stop_sequence": None}
+    if turn.reply.form.refusal:
+        return {"stop_reason": "refusal", "stop_sequence": None, "stop_details": {"type": "refusal"}}
     if turn.reply.calls:
         return {"stop_reason": "tool_use", "stop_sequence": None}
     return {

@@ -2,15 +2,14 @@
 
 from arena_gateway.protocols.openai_rules import (
     call_id,
-    can_carry,
     error_headers,
     provider_error,
     render_error,
 )
 from arena_gateway.protocols.responses.reading import read_reply
 from arena_gateway.protocols.responses.request import NAME, parse
-from arena_gateway.protocols.responses.rules import validate
-from arena_gateway.protocols.responses.writing import new_reply_id, render, stream
+from arena_gateway.protocols.responses.rules import check_reasoning, named_error, validate
+from arena_gateway.protocols.responses.writing import new_reply_id, render, stream, stream_error, why_no_form
 
 PATH = "/responses"
 DEFAULT_MODEL = "gpt-4.1-mini"
@@ -20,8 +19,9 @@ __all__ = [
     "NAME",
     "PATH",
     "call_id",
-    "can_carry",
+    "check_reasoning",
     "error_headers",
+    "named_error",
     "new_reply_id",
     "parse",
     "provider_error",
@@ -29,5 +29,7 @@ __all__ = [
     "render",
     "render_error",
     "stream",
+    "stream_error",
     "validate",
+    "why_no_form",
 ]

@@ -18,7 +18,7 @@ from arena_gateway.protocols.reading import (
 from arena_gateway.protocols.responses.request import CALLS
 
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed", "response.done")
-_DELTAS = ("response.output_text.delta", "response.function_call_arguments.delta")
+_DELTAS = ("response.output_text.delta", "response.refusal.delta", "response.function_call_arguments.delta")
 
 
 def read_reply(body: bytes) -> Reading:

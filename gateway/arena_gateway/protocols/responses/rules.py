@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from arena_gateway.conversation import Message, Prompt, Refusal
+from arena_gateway.conversation import ErrorName, Message, Prompt, Reasoning, Refusal
+from arena_gateway.history import item_id, reasoning_id
 from arena_gateway.protocols import openai_rules
 from arena_gateway.protocols.decoding import check_limits, missing
 from arena_gateway.protocols.responses.request import CALLS, RESULTS, Definition, Item, Wire
@@ -43,6 +44,25 @@ def validate(prompt: Prompt) -> None:
         _check_calls_have_results(prompt.messages)
 
 
+def check_reasoning(prompt: Prompt, given: dict[str | None, Reasoning]) -> None:
+    """The provider knows a call by its item's id. One that comes back without that id is new to it."""
+    wire: Wire = prompt.wire
+    sent = {item.id for item in wire.items}
+    for reasoning in given.values():
+        needed, stem = reasoning_id(reasoning.reply_id), item_id(reasoning.reply_id, 0)[:-2]
+        call = next((item.id for item in wire.items if item.id and item.id.startswith(stem)), None)
+        if call and needed not in sent:
+            problem = f"was provided without its required 'reasoning' item: '{needed}'."
+            raise Refusal(f"Item '{call}' of type 'function_call' {problem}", param="input")
+
+
+def named_error(name: ErrorName, stream: bool) -> Refusal:
+    if name != "overflow":
+        return openai_rules.shared_error(name)
+    message = "Your input exceeds the context window of this model. Please adjust your input and try again."
+    return Refusal(message, status=200 if stream else 400, param="input", code="context_length_exceeded")
+
+
 def _check_tool(tool: Definition, place: str) -> None:
     if tool.type not in ("function", "custom"):
         return
@@ -65,6 +85,9 @@ def _check_item(item: Item, place: str) -> None:
                 raise Refusal(message, param=param, code="invalid_value")
     elif kind in CALLS:
         _require(item, place, "call_id", "name")
+        if not item.call_id:
+            message = f"Invalid '{place}.call_id': empty string. Expected a string with minimum length 1."
+            raise Refusal(message, param=f"{place}.call_id", code="empty_string")
         if kind == "function_call":
             openai_rules.check_tool_name(item.name or "", f"{place}.name")
             openai_rules.check_arguments(item.arguments, f"{place}.arguments")

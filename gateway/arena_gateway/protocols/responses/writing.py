@@ -1,6 +1,5 @@
 """Writes a Responses reply, whole or as events."""
 
-import secrets
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -8,48 +7,96 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
-from arena_gateway.conversation import Turn, Usage
-from arena_gateway.history import item_id
-from arena_gateway.protocols import sse
+from arena_gateway.conversation import Prompt, Refusal, Reply, Turn, Usage
+from arena_gateway.history import item_id, reasoning_id
+from arena_gateway.protocols import ids, openai_rules, sse
 from arena_gateway.protocols.reading import Json
 from arena_gateway.protocols.responses.request import Wire
 
+_Step = tuple[str, Json]  # an event's name, less its prefix, and its fields
 
-def new_reply_id() -> str:
-    return f"resp_{secrets.token_hex(24)}"
+
+def new_reply_id(number: int | None = None) -> str:
+    return f"resp_{ids.reply_bytes(number).hex()}"
+
+
+def why_no_form(reply: Reply, stream: bool) -> str | None:
+    if reply.form.packing:
+        return "on responses, each call has events of its own"
+    if any(call.id == "" for call in reply.calls):
+        return "on responses, the provider would not take back a call with an empty id"
+    return None
 
 
 def render(turn: Turn) -> bytes:
-    return msgspec.json.encode(_completed(_opened(turn), turn))
+    return msgspec.json.encode(_closed(_opened(turn.id, turn.prompt), turn))
 
 
 def stream(turn: Turn) -> list[sse.Event]:
-    opened = _opened(turn)
-    completed = _completed(opened, turn)
-    steps: list[tuple[str, Json]] = [("created", {"response": opened}), ("in_progress", {"response": opened})]
-    for index, item in enumerate(completed["output"]):
-        item_steps = _message_steps(item) if item["type"] == "message" else _call_steps(item)
-        steps += [(name, {"output_index": index, **fields}) for name, fields in item_steps]
+    opened = _opened(turn.id, turn.prompt)
+    closed = _closed(opened, turn)
+    steps = _opening(opened)
+    for index, item in enumerate(closed["output"]):
+        steps += [
+            (name, {"output_index": index, **fields}) for name, fields in _ITEM_STEPS[item["type"]](item)
+        ]
         steps.append(("output_item.done", {"output_index": index, "item": item}))
-    steps.append(("completed", {"response": completed}))
+    if not turn.reply.form.breaks_off:
+        return _events([*steps, (closed["status"], {"response": closed})])
+    while steps[-1][0].endswith(".done"):
+        steps.pop()
+    if turn.reply.form.cut == "error":
+        steps += _failure(opened, openai_rules.shared_error("overload"))
+    return _events(steps)
+
+
+def stream_error(prompt: Prompt, refusal: Refusal) -> list[sse.Event]:
+    opened = _opened(new_reply_id(), prompt)
+    # The errors that OpenAI itself puts in a stream come after it has opened the response.
+    return _events([*(_opening(opened) if refusal.status == 200 else ()), *_failure(opened, refusal)])
+
+
+def _events(steps: list[_Step]) -> list[sse.Event]:
     return [
-        sse.typed(f"response.{name}", sequence_number=number, **fields)
+        sse.typed(name if name == "error" else f"response.{name}", sequence_number=number, **fields)
         for number, (name, fields) in enumerate(steps)
     ]
 
 
-def _message_steps(item: Json) -> Iterator[tuple[str, Json]]:
+def _opening(opened: Json) -> list[_Step]:
+    return [("created", {"response": opened}), ("in_progress", {"response": opened})]
+
+
+def _failure(opened: Json, refusal: Refusal) -> list[_Step]:
+    failed = opened | {"status": "failed", "error": {"code": refusal.code, "message": refusal.message}}
+    return [("error", {"error": openai_rules.error_object(refusal)}), ("failed", {"response": failed})]
+
+
+def _message_steps(item: Json) -> Iterator[_Step]:
     [part] = item["content"]
+    kind = part["type"]
+    field, extra = ("refusal", {}) if kind == "refusal" else ("text", {"logprobs": list[Json]()})
     place = {"item_id": item["id"], "content_index": 0}
     yield "output_item.added", {"item": item | {"status": "in_progress", "content": []}}
-    yield "content_part.added", place | {"part": part | {"text": ""}}
-    for piece in sse.deltas(part["text"]):
-        yield "output_text.delta", place | {"delta": piece, "logprobs": []}
-    yield "output_text.done", place | {"text": part["text"], "logprobs": []}
+    yield "content_part.added", place | {"part": part | {field: ""}}
+    for piece in sse.deltas(part[field]):
+        yield f"{kind}.delta", place | {"delta": piece, **extra}
+    yield f"{kind}.done", place | {field: part[field], **extra}
     yield "content_part.done", place | {"part": part}
 
 
-def _call_steps(item: Json) -> Iterator[tuple[str, Json]]:
+def _reasoning_steps(item: Json) -> Iterator[_Step]:
+    [part] = item["summary"]
+    place = {"item_id": item["id"], "summary_index": 0}
+    yield "output_item.added", {"item": item | {"summary": []}}
+    yield "reasoning_summary_part.added", place | {"part": part | {"text": ""}}
+    for piece in sse.deltas(part["text"]):
+        yield "reasoning_summary_text.delta", place | {"delta": piece}
+    yield "reasoning_summary_text.done", place | {"text": part["text"]}
+    yield "reasoning_summary_part.done", place | {"part": part}
+
+
+def _call_steps(item: Json) -> Iterator[_Step]:
     place = {"item_id": item["id"]}
     yield "output_item.added", {"item": item | {"status": "in_progress", "arguments": ""}}
     for piece in sse.deltas(item["arguments"]):
@@ -57,12 +104,15 @@ def _call_steps(item: Json) -> Iterator[tuple[str, Json]]:
     yield "function_call_arguments.done", place | {"name": item["name"], "arguments": item["arguments"]}
 
 
-def _opened(turn: Turn) -> Json:
+_ITEM_STEPS = {"message": _message_steps, "reasoning": _reasoning_steps, "function_call": _call_steps}
+
+
+def _opened(reply_id: str, prompt: Prompt) -> Json:
     """A response repeats its request's settings, with the defaults filled in."""
-    wire: Wire = turn.prompt.wire
+    wire: Wire = prompt.wire
     request = wire.request
     return {
-        "id": turn.id,
+        "id": reply_id,
         "object": "response",
         "created_at": int(time.time()),
         "status": "in_progress",
@@ -75,7 +125,7 @@ def _opened(turn: Turn) -> Json:
         "parallel_tool_calls": request.parallel_tool_calls is not False,
         "previous_response_id": request.previous_response_id,
         "reasoning": {"effort": None, "summary": None} | (request.reasoning or {}),
-        "store": turn.prompt.store,
+        "store": prompt.store,
         "temperature": 1.0 if request.temperature is None else request.temperature,
         "text": {"format": (request.text and request.text.format) or {"type": "text"}},
         "tool_choice": request.tool_choice or "auto",
@@ -97,16 +147,27 @@ def _tools(wire: Wire) -> list[Json]:
     return [(_FUNCTION_DEFAULTS if tool.type == "function" else {}) | fields for tool, fields in written]
 
 
-def _completed(opened: Json, turn: Turn) -> Json:
-    return opened | {"status": "completed", "output": _output(turn), "usage": _usage(turn.usage)}
+def _closed(opened: Json, turn: Turn) -> Json:
+    form = turn.reply.form
+    output = [] if form.omit == "choices" else _output(turn)
+    closed = opened | {"status": "completed", "output": output}
+    if form.cut == "length":
+        output[-1]["status"] = "incomplete"
+        closed |= {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
+    return closed if form.omit == "usage" else closed | {"usage": _usage(turn.usage)}
 
 
 def _output(turn: Turn) -> list[Json]:
     reply = turn.reply
     items: list[Json] = []
+    if reasoning := reply.form.reasoning:
+        thought = {
+            "summary": [{"type": "summary_text", "text": reasoning}],
+            "encrypted_content": ids.seal(reasoning),
+        }
+        items.append({"id": reasoning_id(turn.id), "type": "reasoning", **thought})
     if reply.text or not reply.calls:
-        part = {"type": "output_text", "text": reply.text or "", "annotations": [], "logprobs": []}
-        message = {"type": "message", "status": "completed", "role": "assistant", "content": [part]}
+        message = {"type": "message", "status": "completed", "role": "assistant", "content": [_part(reply)]}
         items.append({"id": item_id(turn.id), **message})
     for index, call in enumerate(reply.calls):
         called = {"call_id": call.id, "name": call.name, "arguments": call.arguments}
@@ -114,6 +175,12 @@ def _output(turn: Turn) -> list[Json]:
             {"id": item_id(turn.id, index), "type": "function_call", "status": "completed", **called}
         )
     return items
+
+
+def _part(reply: Reply) -> Json:
+    if reply.form.refusal:
+        return {"type": "refusal", "refusal": reply.text or ""}
+    return {"type": "output_text", "text": reply.text or "", "annotations": [], "logprobs": []}
 
 
 def _usage(usage: Usage) -> dict[str, Any]:
