@@ -1,10 +1,10 @@
 """Live: a real provider answers, within the run's allowance, and the gateway reads what it said."""
 
-import contextlib
 import re
 from dataclasses import dataclass
 
 import aiohttp
+from msgspec.structs import replace
 
 from arena_gateway import replies, tokens
 from arena_gateway.capture import Exchange
@@ -85,26 +85,35 @@ class LiveSource:
         reading = relay.masker.mask_record(client.protocol.read_reply(exchange.response))
         _judge(exchange, reading)
         exchange.reply, exchange.reply_id, exchange.usage = reading.reply, reading.id, reading.usage
-        if reading.usage and reading.model:
-            exchange.cost = cost_of(reading.usage, reading.model, upstream.url)
-        if self._model or exchange.cost is None:
-            with contextlib.suppress(Refusal):
-                prompt = client.protocol.parse(client.body)
-                self._read_request(exchange, prompt)
-                if exchange.usage and exchange.cost is None:  # a reply may name no model, or an alias
-                    exchange.cost = cost_of(exchange.usage, prompt.model, upstream.url)
-        self._spending.dollars += exchange.cost or 0.0
+        prompt = _parse(client) if self._model or not (exchange.answered and reading.usage) else None
+        if prompt:
+            self._read_request(exchange, prompt)
+        if usage := exchange.usage:
+            exchange.cost = cost_of(usage, reading.model or "", upstream.url)
+            # A reply may name no model, or an alias.
+            if exchange.cost is None and (prompt := prompt or _parse(client)):
+                exchange.cost = cost_of(usage, prompt.model, upstream.url)
+            self._spending.dollars += exchange.cost or 0.0
 
     def _read_request(self, exchange: Exchange, prompt: Prompt) -> None:
         # What a provider did not report, as for a stream that was cut, is billed all the same.
-        if exchange.usage is None and exchange.status in (200, None):
-            exchange.usage = Usage(
-                tokens.prompt_tokens(prompt), tokens.reply_tokens(exchange.reply or Reply(), prompt)
-            )
+        if exchange.status in (200, None) and not (exchange.answered and exchange.usage):
+            said = tokens.reply_tokens(exchange.reply or Reply(), prompt)
+            if exchange.usage is None:
+                exchange.usage = Usage(tokens.prompt_tokens(prompt), said)
+            elif exchange.usage.completion < said:  # Messages opens with a count of one
+                exchange.usage = replace(exchange.usage, completion=said, estimated=True)
         if self._model:
             exchange.role, is_side = self._model.classify(prompt)
             if is_side and exchange.kind == "turn":
                 exchange.kind = "side"
+
+
+def _parse(client: Client) -> Prompt | None:
+    try:
+        return client.protocol.parse(client.body)
+    except Refusal:
+        return None
 
 
 def _judge(exchange: Exchange, reading: Reading) -> None:

@@ -18,6 +18,7 @@ INHERITED = (
     "protocols",
     "streams",
     "variants",
+    "profiles",
     "model",
     "temperature",
     "max_calls",
