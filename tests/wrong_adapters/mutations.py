@@ -156,6 +156,15 @@ def restarts_from_scratch(resume, tools, job):
     return resume(tools, replace(job, resume=replace(job.resume, state=pause.state)))
 
 
+@around("resume")
+def repeats_its_lookups(resume, tools, job):
+    history = job.resume.state["history"]
+    for turn in [turn for turn in history[:-1] if "tool_calls" in turn]:
+        calls = [vanilla.Call(call["id"], **call["function"]) for call in turn["tool_calls"]]
+        history[-1:-1] = [turn, *vanilla.run_calls(tools, job, calls, {})]
+    return resume(tools, job)
+
+
 _sessions = {}
 
 
