@@ -73,10 +73,11 @@ def _conclusion(comparison: Comparison) -> list[str]:
     counts = Counter(change.verdict for change in comparison.changes)
     found = ", ".join(f"{count:,} {verdict}{'s' * (count > 1)}" for verdict, count in counts.items())
     paired = sum(len(group.pairs) for group in comparison.groups)
+    sides = f"{comparison.before.name} → {comparison.after.name}"
     return [
         *comparison.remarks,
         *(f"Not comparable: {reason}" for reason in comparison.incomparable),
-        f"{comparison.before.name} → {comparison.after.name}: {found or 'no change'}, in {paired:,} paired trials.",
+        f"{sides}: {found or 'no change'}, in {paired:,} paired trials.",
     ]
 
 

@@ -94,13 +94,13 @@ def _all_pass(trials: list[Score]) -> bool:
 
 
 def _source(summary: Summary) -> str:
-    manifest = summary.manifest
-    return f"From {len(summary.scores):,} trials in {manifest.settings.mode} mode, run on {manifest.created[:10]}."
+    mode, day = summary.manifest.settings.mode, summary.manifest.created[:10]
+    return f"From {len(summary.scores):,} trials in {mode} mode, run on {day}."
 
 
 def _not_measured(summary: Summary, headline: Headline, needs: Needs, projector: Projector) -> Iterator[str]:
     if summary.manifest.settings.mode == "mock":
-        yield "Answer quality, latency and how often a real model makes these mistakes: the model was scripted."
+        yield "Answer quality, latency, and how often a real model errs: the model was scripted."
     yield "Your own prompts, tools and results, which add to every framework's tokens; and cache discounts."
     if needs.roles > 1:
         yield "Delegation within this loop: the cost of a chain of roles was measured apart, and is added."

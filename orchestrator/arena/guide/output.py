@@ -13,6 +13,7 @@ from arena.report.table import Table
 from arena.report.terminal import print_tables
 from arena.report.text import fenced, for_markdown, one_line, printable
 
+_ON_HAZARDS = "Hazards: the kinds of item that it lost, by how it lost them."
 _FIXES = {True: " With --profile hardened, it passes.", False: " So it does when hardened.", None: ""}
 
 
@@ -39,7 +40,7 @@ def advice_tables(advice: Advice) -> list[Table]:
     columns += ["a month", "hazards", *["condition"] * has_conditions]
     reasons = [[label, one_line(reason)] for label, each in advice.ruled_out.items() for reason in each]
     tables = [
-        Table("These meet your needs, the cheapest first", columns, rows, advice.basis),
+        Table("These meet your needs, the cheapest first", columns, rows, [*advice.basis, _ON_HAZARDS]),
         Table("Ruled out", ["framework", "why"], reasons),
     ]
     return [table for table in tables if table.rows]
@@ -52,7 +53,7 @@ def _tally(candidate: Candidate) -> str:
 
 def _told(hazard: Hazard) -> str:
     more = f", and {len(hazard.items) - 1} more alike" * (len(hazard.items) > 1)
-    cause = one_line(hazard.cause, 160).rstrip(".")
+    cause = one_line(hazard.cause, 160).rstrip(".…")
     return (
         f"{hazard.outcome}, in {hazard.arena}: {hazard.title}{more}. {cause}.{_FIXES[hazard.hardened_passes]}"
     )

@@ -16,5 +16,7 @@ def draw(summary: Summary) -> str:
         for entry, split in summary.figures.sources
     ]
     source = Path(__file__).with_name("picture.svg.jinja").read_text("utf-8")
-    template = jinja2.Template(source, autoescape=True, trim_blocks=True, keep_trailing_newline=True)
+    template = jinja2.Environment(autoescape=True, trim_blocks=True, keep_trailing_newline=True).from_string(
+        source
+    )
     return template.render(rows=sorted(rows, key=lambda row: sum(row[1])), arena=headline.cost_arena)

@@ -27,7 +27,8 @@ class Baseline(msgspec.Struct):
 
 
 def write_baseline(report: RunReport, out: TextIO) -> None:
-    outlines, texts = {}, {}
+    outlines = {}
+    texts: dict[str, str] = {}
     for score in islice((score for score in report.scores if not score.repeat), _MOST_OUTLINES):
         hashed = [(_hash(text), text) for text in outline(report.store, score)]
         outlines[_name(score)] = " ".join(digest for digest, _ in hashed)

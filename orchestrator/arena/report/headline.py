@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from operator import attrgetter
 from statistics import fmean
 
+from msgspec.structs import astuple
+
 from arena.findings.results import counted, label_entries, mean_of, passed, passed_of, ratio_of
 from arena.frameworks import BASELINE
 from arena.records import Entry, Manifest, Outcome, Score, Split
@@ -64,7 +66,9 @@ class Headline:
         splits = [score.tokens_by_source for score in self._costs(entry)]
         if not any(split != Split() for split in splits):
             return None
-        return Split(*(round(fmean(getattr(s, part) for s in splits)) for part in Split.__struct_fields__))
+        parts = [round(fmean(part)) for part in zip(*map(astuple, splits), strict=True)][:-1]
+        # The last part takes up the rounding, so that the parts add up to the table's figure.
+        return Split(*parts, round(fmean(sum(astuple(split)) for split in splits)) - sum(parts))
 
     def columns(self) -> Iterator[Column]:
         if any(entry.version for entry in self.entries):
@@ -85,8 +89,9 @@ class Headline:
         return Table(TITLE, ["framework", *(column.name for column in columns)], rows, self.notes())
 
     def notes(self) -> list[str]:
+        is_estimated = any(score.tokens_estimated for entry in self.entries for score in self._costs(entry))
         notes = [
-            f"Prompt tokens: the mean for a passed item of {self.cost_arena}. "
+            f"Prompt tokens: the {'estimated ' * is_estimated}mean for a passed item of {self.cost_arena}. "
             "Passed: of the trials that it supports, as one agent. "
             "Lost silently: a call, a result or the answer went missing, with no error."
         ]

@@ -36,15 +36,16 @@ class Line:
 
 @dataclass(frozen=True)
 class Curves:
-    """Small charts on the same scales, by the label of each."""
+    """Small charts, by the label of each."""
 
     title: str
     x_name: str
     panels: dict[str, list[Line]]
+    share_a_scale: bool = True
 
-    @property
-    def limits(self) -> tuple[int, float]:
-        points = [point for lines in self.panels.values() for line in lines for point in line.points]
+    def limits(self, label: str) -> tuple[int, float]:
+        panels = self.panels.values() if self.share_a_scale else [self.panels[label]]
+        points = [point for lines in panels for line in lines for point in line.points]
         return max(2, *(x for x, _ in points)), max(1, *(y for _, y in points))
 
 
@@ -100,7 +101,7 @@ def delegation_figures(report: RunReport, links: Links) -> list[Curves]:
             line = Line(name, links.to([entry], results.arena.name), sorted(points), entry.variant)
             panels[results.label(plain(entry))].append(line)
         if panels:
-            figures.append(Curves("A chain of roles", "roles", dict(panels)))
+            figures.append(Curves("A chain of roles", "roles", dict(panels), share_a_scale=False))
     return figures
 
 

@@ -78,8 +78,8 @@ def fault_grid(report: RunReport, links: Links) -> Grid:
         rows[title, _place(score)][plain(score.entry)].append(score)
     lost = {key: row for key, row in rows.items() if {"lost", "silent"} & set(map(tone, row.values()))}
     notes = [
-        "The worst outcome of each. silent: something was lost, with no error. raised: the caller got an error. "
-        "failed: the answer or the tool runs failed a check."
+        "The worst outcome of each. silent: something was lost, with no error. "
+        "raised: the caller got an error. failed: the answer or the tool runs failed a check."
     ]
     return _matrix(report, links, ["what happens", "arena"], lost, _worst, notes)
 

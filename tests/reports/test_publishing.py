@@ -1,0 +1,91 @@
+import subprocess
+import sys
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import msgspec
+import pytest
+from reports.rig import LONGER_PROMPT, doctored
+from support import ROOT, write
+
+from arena.errors import InputError
+from arena.publishing.docs import PICTURE, generated_files
+from arena.publishing.reference import differences, reference_summary, write_reference
+from arena.report.summary import Summary, read_summary
+
+
+@pytest.fixture(scope="module")
+def summary(pair):
+    return reference_summary(pair.folder)
+
+
+def fill(summary, root, text):
+    page = write(root / "README.md", text)
+    return generated_files(summary, root)[page]
+
+
+def test_a_table_replaces_what_stood_between_its_markers(summary, tmp_path):
+    example = "```\n<!-- table: An example -->\n```\n"
+    text = fill(
+        summary, tmp_path, f"{example}<!-- table: wordy: results -->\nstale\n<!-- /table -->\nAfter.\n"
+    )
+    assert text.startswith(example)
+    assert "| silent | resilience/res-11 | The reply is empty" in text
+    assert "stale" not in text
+    assert text.endswith("<!-- /table -->\nAfter.\n")
+    assert fill(summary, tmp_path, text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (
+            "<!-- table: Headlines -->\n<!-- /table -->\n",
+            "README.md: Unknown table .* Did you mean 'Headline'",
+        ),
+        ("<!-- table: Headline -->\nProse.\n<!-- table: Headline -->\n<!-- /table -->\n", "has no line"),
+    ],
+)
+def test_a_bad_marker_is_an_error(summary, tmp_path, text, cause):
+    with pytest.raises(InputError, match=cause):
+        fill(summary, tmp_path, text)
+
+
+def test_the_picture_names_each_framework(summary, tmp_path):
+    write(tmp_path / "README.md", "")
+    picture = ElementTree.fromstring(generated_files(summary, tmp_path)[tmp_path / PICTURE])
+    assert {"vanilla", "wordy"} <= set(picture.itertext())
+
+
+def test_written_results_agree_with_their_run(summary, tmp_path):
+    write_reference(summary, tmp_path)
+    assert read_summary(tmp_path).scores == summary.scores
+    assert list(differences(read_summary(tmp_path), summary)) == []
+
+
+def test_a_fresh_run_differs_only_if_its_figures_do(good, tmp_path):
+    reference = reference_summary(good)
+    assert list(differences(reference, reference_summary(doctored(tmp_path / "same")))) == []
+    longer = reference_summary(doctored(tmp_path / "longer", LONGER_PROMPT))
+    for sides in ((reference, longer), (longer, reference)):
+        assert next(differences(*sides)).startswith("mine, shop/stock-01: prompt tokens")
+
+
+def test_a_stale_table_is_a_difference(summary):
+    first, *rest = summary.figures.tables
+    tables = [replace(first, rows=first.rows[1:]), *rest]
+    stale = Summary(summary.manifest, msgspec.structs.replace(summary.figures, tables=tables))
+    [found] = differences(stale, summary)
+    assert first.title in found
+
+
+def test_an_errors_paths_are_not_published(tmp_path):
+    summary = reference_summary(doctored(tmp_path, "raise OSError(os.getcwd() + ' ' + job.trial_url)"))
+    assert summary.scores[0].cause == "OSError: <path> <gateway>"
+
+
+def test_the_check_fails_on_a_run_that_is_not_the_reference(good):
+    command = [sys.executable, "-m", "arena.publishing", "check", good]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=ROOT)
+    assert done.returncode == 1
+    assert "the trial is missing" in done.stdout
