@@ -34,7 +34,7 @@ def test_unchanged_images_are_not_built_again(checkout):
     [
         ("workers/arena_worker/frameworks/smolagents_code/requirements.lock", "smolagents_code worker"),
         ("workers/arena_worker/frameworks/smolagents/adapter.py", "smolagents_code worker"),
-        ("gateway/arena_gateway/tokens.py", "gateway"),
+        ("gateway/arena_gateway/app.py", "gateway"),
     ],
 )
 def test_a_stale_stack_is_refused(stack, tmp_path, path, stale):

@@ -95,13 +95,21 @@ class Supervisor:
         return footprint.measure(self._launch.python.parent.parent, self._worker.process.pid)
 
     async def run(self, job: Job) -> Result:
+        if job.watch_egress:
+            from arena_worker.egress import run_watched  # it imports this module
+
+            return await run_watched(self._launch, job)
+        return await self.run_plainly(job)
+
+    async def run_plainly(self, job: Job) -> Result:
         if not job.may_pause:
             return await self._run(job)
         with tempfile.TemporaryDirectory(prefix="wirearena-", ignore_cleanup_errors=True) as folder:
             try:
                 folders.unpack(job.files, Path(folder))
                 result = await self._run(replace(job, files={}, folder=folder))
-                if result.status != "paused":
+                died_on_cue = result.status == "crashed" and job.kill_after
+                if result.status != "paused" and not died_on_cue:
                     return result
                 if job.kill_at_pause:  # first, so that what it had not yet written is lost
                     await self.stop()
