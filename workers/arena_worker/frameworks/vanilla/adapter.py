@@ -1,16 +1,14 @@
-"""The baseline: a plain loop on the standard library. It repairs and retries nothing."""
+"""The baseline: a plain loop on the standard library. As shipped, it repairs and retries nothing."""
 
 import json
-from collections.abc import Callable
 from typing import Protocol
 
 from arena_worker.errors import AgentError, Unsupported
-from arena_worker.frameworks.vanilla import chat, messages, responses
-from arena_worker.frameworks.vanilla.wire import Call, History, Reply
+from arena_worker.frameworks.vanilla import chat, hardened, messages, responses
+from arena_worker.frameworks.vanilla.trimming import trimmed
+from arena_worker.frameworks.vanilla.wire import Call, History, Reply, Tools
 from arena_worker.job import Answer, Job, Pause, PendingCall, ReportedUsage
 from arena_worker.tools import tool_function
-
-Tools = dict[str, Callable[..., str]]
 
 
 class Client(Protocol):
@@ -35,7 +33,9 @@ def resume(tools: Tools, job: Job) -> Answer | Pause:
     assert job.resume
     state = job.resume.state
     refusals = {id: job.resume.reason for id, approved in job.resume.approved.items() if not approved}
-    history = state["history"] + run_calls(tools, job, [Call(**call) for call in state["calls"]], refusals)
+    paused_tools = hardened.at_most_once(tools, job) if job.hardened else tools
+    calls = [Call(**call) for call in state["calls"]]
+    history = state["history"] + run_calls(paused_tools, job, calls, refusals)
     return loop(tools, job, history, [ReportedUsage(**usage) for usage in state["usages"]])
 
 
@@ -45,6 +45,8 @@ def loop(tools: Tools, job: Job, history: History, usages: list[ReportedUsage]) 
     while job.max_calls is None or len(usages) < job.max_calls:
         reply = complete(job, history)
         usages.append(reply.usage)
+        if job.hardened and hardened.must_ask_again(reply):
+            continue
         if not reply.calls:
             if not reply.text:
                 raise AgentError("the model sent an empty reply")
@@ -74,7 +76,10 @@ def pipeline(tools: Tools, job: Job) -> Answer | Pause:
 
 
 def complete(job: Job, history: History) -> Reply:
-    return CLIENTS[job.protocol].complete(job, history)
+    client, sent = CLIENTS[job.protocol], trimmed(history) if job.variant == "trimming" else history
+    if job.hardened:
+        return hardened.read_in_full(hardened.with_retries(lambda: client.complete(job, sent)))
+    return client.complete(job, sent)
 
 
 def run_calls(tools: Tools, job: Job, calls: list[Call], refusals: dict[str, str]) -> History:

@@ -11,14 +11,20 @@ from arena_worker.job import Job, ReportedUsage
 
 def complete(job: Job, history: History) -> Reply:
     with post(job, "chat/completions", request(job, history), bearer(job)) as response:
-        completion = assemble(events(response)) if job.stream else json.load(response)
-    message, usage = completion["choices"][0]["message"], completion.get("usage") or {}
+        completion = assemble(events(response), job.hardened) if job.stream else json.load(response)
+    if not completion.get("choices"):
+        raise AgentError(f"the reply has no choices: {completion.get('error') or completion}")
+    choice, usage = completion["choices"][0], completion.get("usage") or {}
+    message = choice["message"]
     calls = message.get("tool_calls") or []
     return Reply(
         message.get("content") or "",
         [Call(call["id"], call["function"]["name"], call["function"]["arguments"]) for call in calls],
         [{"role": "assistant", "content": message.get("content"), "tool_calls": calls}],
         ReportedUsage(usage.get("prompt_tokens", 0), usage.get("completion_tokens", 0)),
+        verbatim=[message],
+        is_cut=choice.get("finish_reason") == "length",
+        refusal=message.get("refusal") or "",
     )
 
 
@@ -49,22 +55,29 @@ def request(job: Job, history: History) -> dict[str, Any]:
     return body
 
 
-def assemble(stream: Iterable[str]) -> dict[str, Any]:
-    text, usage = "", None
+def assemble(stream: Iterable[str], hardened: bool = False) -> dict[str, Any]:
+    message: dict[str, Any] = {"role": "assistant", "content": None, "tool_calls": []}
+    usage = finish_reason = None
     calls: dict[int, dict[str, Any]] = {}
     for data in stream:
         if data == "[DONE]":
-            message = {"content": text or None, "tool_calls": list(calls.values())}
-            return {"choices": [{"message": message}], "usage": usage}
+            return {"choices": [{"message": message, "finish_reason": finish_reason}], "usage": usage}
         chunk = json.loads(data)
         if chunk.get("error"):
             raise AgentError(f"the stream carried an error: {data}")
         usage = chunk.get("usage") or usage
         for choice in chunk["choices"]:
-            text += choice["delta"].get("content") or ""
+            finish_reason = choice.get("finish_reason") or finish_reason
+            for field in ("content", "refusal", "reasoning_content"):
+                if piece := choice["delta"].get(field):
+                    message[field] = (message.get(field) or "") + piece
             for part in choice["delta"].get("tool_calls") or []:
-                empty = {"id": part.get("id"), "type": "function", "function": {"name": "", "arguments": ""}}
-                function = calls.setdefault(part["index"], empty)["function"]
+                index, id = part["index"], part.get("id")
+                # Some servers give every call the same index.
+                if index not in calls or (hardened and id and id != calls[index]["id"]):
+                    calls[index] = {"id": id, "type": "function", "function": {"name": "", "arguments": ""}}
+                    message["tool_calls"].append(calls[index])
+                function = calls[index]["function"]
                 for field in function:
                     function[field] += part.get("function", {}).get(field) or ""
     raise AgentError("the stream broke off")

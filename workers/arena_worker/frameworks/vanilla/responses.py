@@ -15,7 +15,7 @@ def complete(job: Job, history: History) -> Reply:
     if whole.get("error"):
         raise AgentError(f"the response failed: {whole['error']}")
     output, usage = whole["output"], whole.get("usage") or {}
-    parts = (part for item in output if item["type"] == "message" for part in item["content"])
+    parts = [part for item in output if item["type"] == "message" for part in item["content"]]
     text = "".join(part.get("text", "") for part in parts)
     calls = [
         Call(item["call_id"], item["name"], item["arguments"])
@@ -28,7 +28,13 @@ def complete(job: Job, history: History) -> Reply:
         for call in calls
     ]
     return Reply(
-        text, calls, turn, ReportedUsage(usage.get("input_tokens", 0), usage.get("output_tokens", 0))
+        text,
+        calls,
+        turn,
+        ReportedUsage(usage.get("input_tokens", 0), usage.get("output_tokens", 0)),
+        verbatim=output,
+        is_cut=whole.get("status") == "incomplete",
+        refusal="".join(part.get("refusal", "") for part in parts),
     )
 
 

@@ -2,7 +2,7 @@
 
 import json
 import urllib.request
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from http.client import HTTPResponse
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from arena_worker.job import Job, ReportedUsage
 
 History = list[dict[str, Any]]
+Tools = dict[str, Callable[..., str]]
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,10 @@ class Reply:
     calls: list[Call]
     turn: History  # the reply, as the next request must repeat it
     usage: ReportedUsage
+    # Only the hardened profile looks at these.
+    verbatim: History  # the turn as it came, with any reasoning
+    is_cut: bool  # the token limit ended it
+    refusal: str = ""
 
 
 def post(job: Job, path: str, body: dict[str, Any], headers: dict[str, str]) -> HTTPResponse:
