@@ -24,6 +24,7 @@ x-worker: &worker
   mem_limit: ${WIREARENA_WORKER_MEMORY:-2g}
   memswap_limit: ${WIREARENA_WORKER_MEMORY:-2g}
   networks: [workers]
+  environment: {WIREARENA_SEALED: "1"}
   dns: ["127.0.0.1"]
   depends_on:
     redis: {condition: service_healthy}

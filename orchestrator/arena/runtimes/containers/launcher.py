@@ -76,7 +76,7 @@ class Launcher:
                     dns=layout.NO_RESOLVER,
                     mem_limit=memory,
                     memswap_limit=memory,
-                    environment={"WIREARENA_REDIS_URL": redis_url},
+                    environment={"WIREARENA_REDIS_URL": redis_url, layout.SEALED: "1"},
                 ).start()
 
     def image_of(self, hostname: str) -> str | None:

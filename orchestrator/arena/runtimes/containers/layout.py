@@ -33,6 +33,8 @@ WORKER_MEMORY = "2g"
 NO_RESOLVER = ["127.0.0.1"]
 # Without this the host has an address on the internal network, at which workers reach its servers.
 NO_HOST_ADDRESS = {"com.docker.network.bridge.inhibit_ipv4": "true"}
+# Set in a worker on the internal network. Routes cannot tell: older engines list a dead default one.
+SEALED = "WIREARENA_SEALED"
 # Its script writes the secrets as root, and then becomes nobody.
 REDIS_CAPABILITIES = ["SETUID", "SETGID", "KILL"]
 
