@@ -5,7 +5,7 @@ results: $(READY)
 	@set -e; run="$(RUN)"; \
 	if [ -z "$$run" ]; then \
 		run=results/runs/reference-$$(date +%Y%m%d-%H%M%S); \
-		$(BIN)/arena run --runtime local --out "$$run" $(ARGS); \
+		$(BIN)/arena run --runtime local --profile all --out "$$run" $(ARGS); \
 	fi; \
 	$(BIN)/python -m arena.publishing reference "$$run"
 	@$(BIN)/python -m arena.publishing docs

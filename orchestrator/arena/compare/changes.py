@@ -9,14 +9,15 @@ from typing import Literal
 from arena.compare.pairing import Group
 from arena.findings.results import counted
 from arena.intervals import mean_interval
-from arena.records import Outcome, Score, Split
+from arena.records import Score, Split
 from arena.report.junit import trial_name
-from arena.report.losses import BY_HARM
+from arena.report.losses import ending, harm
 from arena.report.text import one_line
 
 Verdict = Literal["regression", "improvement", "change"]
 Pair = tuple[Score, Score]
 
+_ENDS_THE_WORKER = ("timed_out", "crashed")  # worse than an error that the caller can catch
 _VOLATILE_TOKENS = 4  # a call's allowance for each pattern that its framework declares volatile
 _FEWEST_SAMPLES = 4
 
@@ -41,23 +42,25 @@ def exact_changes(group: Group, tolerance: float) -> Iterator[Change]:
     for old, new in group.pairs:
         found = [*_breaches(old, new), *_counts(group, old, new, tolerance)]
         verdicts = {verdict for verdict, _ in found}
-        if old.outcome != new.outcome:
+        if ending(old) != ending(new):
             # The outcome decides: a trial that now runs to its end rightly makes more calls.
-            verdicts = {_outcome_verdict(old.outcome, new.outcome)}
+            verdicts = {_outcome_verdict(old, new)}
             cause = f" ({one_line(new.cause)})" if new.cause else ""
-            found.insert(0, ("change", f"outcome {old.outcome} → {new.outcome}{cause}"))
+            found.insert(0, ("change", f"outcome {ending(old)} → {ending(new)}{cause}"))
         if found:
             order: list[Verdict] = ["regression", "improvement", "change"]
             what = "; ".join(text for _, text in found)
             yield Change.of(group, new, min(verdicts, key=order.index), what, (old, new))
 
 
-def _outcome_verdict(old: Outcome, new: Outcome) -> Verdict:
-    if old == "passed" or new == "harness_error":
+def _outcome_verdict(old: Score, new: Score) -> Verdict:
+    if old.outcome == "passed" or new.outcome == "harness_error":
         return "regression"
-    if old in BY_HARM and new in BY_HARM:
-        return "regression" if BY_HARM.index(new) > BY_HARM.index(old) else "improvement"
-    return "improvement" if new == "passed" else "change"
+    if counted([old, new]) == [old, new]:
+        was, now = ((harm(score), score.outcome in _ENDS_THE_WORKER) for score in (old, new))
+        if was != now:
+            return "regression" if now > was else "improvement"
+    return "improvement" if new.outcome == "passed" else "change"
 
 
 def _breaches(old: Score, new: Score) -> Iterator[tuple[Verdict, str]]:
@@ -111,7 +114,7 @@ def interval_changes(group: Group, tolerance: float) -> Iterator[Change]:
     for old, new in group.pairs:
         if counted([old]) and not counted([new]):
             what = f"outcome {old.outcome} → {new.outcome} ({one_line(new.cause or '')})"
-            yield Change.of(group, new, _outcome_verdict(old.outcome, new.outcome), what)
+            yield Change.of(group, new, _outcome_verdict(old, new), what)
     # As in exact comparisons, a trial's cost is judged only where its outcome is the same.
     alike = [(old, new) for old, new in pairs if old.outcome == new.outcome]
     yield from _interval(group, pairs, "% of trials lost", lambda score: 100 * (score.outcome != "passed"), 0)

@@ -5,6 +5,7 @@ from typing import get_args
 
 from msgspec.structs import replace
 
+from arena.findings.cures import harm_of
 from arena.findings.results import counted
 from arena.frameworks import Mechanism
 from arena.records import Entry, Outcome, Score
@@ -16,13 +17,16 @@ from arena.report.summary import Summary
 
 @dataclass(frozen=True)
 class Hazard:
+    harm: str
     outcome: Outcome
     arena: str
     items: list[str]
     title: str
     cause: str
+    right: str | None  # what a framework ought to do
     command: str | None
     hardened_passes: bool | None  # None: not measured
+    cures: list[str]  # the hardened profile's settings for it, where that passes
 
 
 def hardened(entry: Entry) -> Entry:
@@ -44,13 +48,18 @@ def hazards_of(summary: Summary, headline: Headline, entry: Entry, mechanism: st
 def _hazard(summary: Summary, headline: Headline, alike: list[Score]) -> Hazard:
     first, items = alike[0], list(dict.fromkeys(score.item for score in alike))
     retried = [s for s in counted(headline.trials(hardened(first.entry), first.arena)) if s.item in items]
+    passes = all(score.outcome == "passed" for score in retried) if retried else None
+    cures = summary.manifest.frameworks[first.framework].declaration.hardened
     title = summary.titles.get((first.arena, first.item), first.item)
     return Hazard(
+        harm=harm_of(first),
         outcome=first.outcome,
         arena=first.arena,
         items=items,
         title=title if first.variant == "default" else f"{title} ({first.variant})",
         cause=first.cause or "",
+        right=summary.rights.get((first.arena, first.item)),
         command=reproduce(summary.manifest, first),
-        hardened_passes=all(score.outcome == "passed" for score in retried) if retried else None,
+        hardened_passes=passes,
+        cures=[cure.setting for cure in cures if passes and first.item in cure.cures],
     )

@@ -14,7 +14,6 @@ from arena.report.terminal import print_tables
 from arena.report.text import fenced, for_markdown, one_line, printable
 
 _ON_HAZARDS = "Hazards: the kinds of item that it lost, by how it lost them."
-_FIXES = {True: " With --profile hardened, it passes.", False: " So it does when hardened.", None: ""}
 
 
 def advice_tables(advice: Advice) -> list[Table]:
@@ -47,16 +46,22 @@ def advice_tables(advice: Advice) -> list[Table]:
 
 
 def _tally(candidate: Candidate) -> str:
-    counts = Counter(hazard.outcome for hazard in candidate.hazards)
-    return ", ".join(f"{count} {outcome}" for outcome, count in counts.items()) or "none seen"
+    counts = Counter(hazard.harm for hazard in candidate.hazards)
+    return ", ".join(f"{harm}: {count}" for harm, count in counts.items()) or "none seen"
 
 
 def _told(hazard: Hazard) -> str:
     more = f", and {len(hazard.items) - 1} more alike" * (len(hazard.items) > 1)
-    cause = one_line(hazard.cause, 160).rstrip(".…")
-    return (
-        f"{hazard.outcome}, in {hazard.arena}: {hazard.title}{more}. {cause}.{_FIXES[hazard.hardened_passes]}"
-    )
+    lines = [
+        f"{hazard.title}{more}: a {hazard.harm}, in {hazard.arena}.",
+        f"Cause: {one_line(hazard.cause, 160)}",
+    ]
+    if hazard.right:
+        lines.append(f"Right: {one_line(hazard.right)}")
+    if hazard.hardened_passes is not None:
+        cure = "; ".join(hazard.cures) or "--profile hardened"
+        lines.append(f"Cured by: {cure}" if hazard.hardened_passes else "The hardened profile loses it too.")
+    return "\n".join(lines)
 
 
 def _sections(advice: Advice, most: int) -> Iterator[tuple[str, list[tuple[str, str | None]]]]:
@@ -73,7 +78,7 @@ def _sections(advice: Advice, most: int) -> Iterator[tuple[str, list[tuple[str, 
 def _write_text(advice: Advice, most: int, out: TextIO) -> None:
     print_tables(advice_tables(advice), out)
     for heading, points in _sections(advice, most):
-        lines = [f"- {text}" + f"\n    {command}" * bool(command) for text, command in points]
+        lines = ["- " + "\n".join(filter(None, point)).replace("\n", "\n    ") for point in points]
         print(printable("\n".join([heading, *lines, ""])), file=out)
 
 
@@ -82,7 +87,8 @@ def _write_markdown(advice: Advice, most: int, out: TextIO) -> None:
     for heading, points in _sections(advice, most):
         parts.append(f"## {for_markdown(heading)}")
         for text, command in points:
-            parts += [for_markdown(text), *([fenced(command, "sh")] if command else [])]
+            parts.append("- " + "\n  - ".join(map(for_markdown, text.splitlines())))
+            parts += [fenced(command, "sh")] if command else []
     print(*parts, sep="\n\n", file=out)
 
 

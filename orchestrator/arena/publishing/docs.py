@@ -12,7 +12,7 @@ from arena.guide.output import advice_tables
 from arena.publishing.picture import draw
 from arena.report.formats import markdown_table
 from arena.report.headline import CAPABILITIES, Headline
-from arena.report.losses import alike_losses
+from arena.report.losses import alike_losses, ending
 from arena.report.summary import Summary
 from arena.report.table import Table
 from arena.report.text import one_line
@@ -76,11 +76,12 @@ def _results_of(framework: str, summary: Summary, headline: Headline) -> Table:
     rows += [["offers", feature, how] for feature, how in declaration.features.items()]
     rows += [["lacks", feature, why] for feature, why in declaration.unsupported.items()]
     rows += [["breaks", invariant, how] for invariant, how in declaration.breaks.items()]
-    for first, *rest in alike_losses(scores, summary.titles):
+    rows += [["hardened", cure.setting, f"cures {', '.join(cure.cures)}"] for cure in declaration.hardened]
+    for first, *rest in alike_losses([s for s in scores if s.profile == "shipped"], summary.titles):
         traits = headline.labels[first.entry].removeprefix(framework)
         subject = f"{first.arena}/{first.item}" + f" and {len(rest)} more" * bool(rest) + traits
         title = summary.titles.get((first.arena, first.item))
         rows.append(
-            [first.outcome, subject, ": ".join(filter(None, [title, one_line(first.cause or "", 160)]))]
+            [ending(first), subject, ": ".join(filter(None, [title, one_line(first.cause or "", 160)]))]
         )
     return Table(f"{framework}: results", ["", "what", "how"], rows)

@@ -12,7 +12,7 @@ from arena.report.summary import Summary
 def draw(summary: Summary) -> str:
     headline = Headline(summary.manifest, summary.scores)
     rows = [
-        (headline.labels[entry], astuple(split), sum(s.outcome == "silent" for s in headline.trials(entry)))
+        (headline.labels[entry], astuple(split), len(headline.lost(entry, "silent")))
         for entry, split in summary.figures.sources
     ]
     source = Path(__file__).with_name("picture.svg.jinja").read_text("utf-8")

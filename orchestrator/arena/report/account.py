@@ -20,6 +20,7 @@ KINDS = {
     "capped": ", refused at the trial's limit",
     "over_budget": ", refused at the run's cap",
     "miss": ", not in the recording",
+    "broken": ", on which the gateway itself failed",
 }
 
 

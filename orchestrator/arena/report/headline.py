@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from operator import attrgetter
 from statistics import fmean
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from arena.findings.results import counted, label_entries, mean_of, passed, passed_of, ratio_of
 from arena.frameworks import BASELINE
-from arena.records import Entry, Manifest, Outcome, Score, Split
+from arena.records import Entry, Manifest, Score, Split
+from arena.report.losses import WRONG_EFFECT, ending
 from arena.report.table import Table
 
 TITLE = "Headline"
@@ -31,7 +32,7 @@ class Column:
     cell: Callable[[Entry], str]
     # The trials behind it. None: any.
     arena: str | None = None
-    outcome: Outcome | None = None
+    ending: str | None = None
     is_of_trials: bool = True
 
 
@@ -48,6 +49,7 @@ class Headline:
         for entry in sorted(self._trials, key=self._oddness):
             plainest.setdefault((entry.framework, entry.version), entry)
         self.entries = [entry for entry in manifest.entries if entry in plainest.values()]
+        self._has_wrong_effects = any(self.lost(entry, WRONG_EFFECT) for entry in self.entries)
 
     def _oddness(self, entry: Entry) -> tuple[bool, ...]:
         usual = self.manifest.frameworks[entry.framework].declaration
@@ -59,7 +61,14 @@ class Headline:
         )
 
     def trials(self, entry: Entry, arena: str | None = None) -> list[Score]:
-        return [score for score in self._trials.get(entry, []) if arena in (None, score.arena)]
+        """An arena that is about streams runs streamed whatever the entry's habit, and counts as its own."""
+        own = self._trials.get(entry, [])
+        covered = {score.arena for score in own}
+        streamed = [s for s in self._trials.get(replace(entry, stream=True), []) if s.arena not in covered]
+        return [score for score in own + streamed if arena in (None, score.arena)]
+
+    def lost(self, entry: Entry, how: str) -> list[Score]:
+        return [score for score in self.trials(entry) if ending(score) == how]
 
     def sources(self, entry: Entry) -> Split | None:
         """The mean prompt tokens of an item of the cost arena."""
@@ -77,6 +86,8 @@ class Headline:
         if BASELINE in self.manifest.frameworks:
             yield Column(f"to {BASELINE}", self._ratio, self.cost_arena)
         yield Column("passed", lambda entry: passed_of(self.trials(entry)))
+        if self._has_wrong_effects:
+            yield self._losses("wrong effects", WRONG_EFFECT)
         yield self._losses("lost silently", "silent")
         yield self._losses("raised", "raised")
         yield from (self._capability(name, a) for name, a in CAPABILITIES.items() if a in self.arenas)
@@ -95,6 +106,8 @@ class Headline:
             "Passed: of the trials that it supports, as one agent. "
             "Lost silently: a call, a result or the answer went missing, with no error."
         ]
+        if self._has_wrong_effects:
+            notes.append("Wrong effects: a tool ran twice, unapproved, denied, or from a call that was cut.")
         if BASELINE in self.manifest.frameworks:
             notes.append(
                 f"{BASELINE} is a hand-written loop. A ratio to it is given only on the same protocol."
@@ -111,8 +124,8 @@ class Headline:
         ratio = ratio_of(self._costs(entry), self._costs(baseline), _prompt_tokens)
         return ratio if ratio == "-" else f"{ratio}x"
 
-    def _losses(self, name: str, outcome: Outcome) -> Column:
-        return Column(name, lambda e: str(sum(s.outcome == outcome for s in self.trials(e))), outcome=outcome)
+    def _losses(self, name: str, how: str) -> Column:
+        return Column(name, lambda entry: str(len(self.lost(entry, how))), ending=how)
 
     def _capability(self, name: str, arena: str) -> Column:
         return Column(name, lambda entry: capability(self.trials(entry, arena)), arena)

@@ -3,23 +3,26 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
+from arena.findings.cures import HARMS, harm_of
 from arena.findings.results import counted
-from arena.records import Outcome, Score
+from arena.records import Score
 
-# From best to worst. A loss that nobody is told of is the worst.
-BY_HARM: list[Outcome] = ["passed", "failed", "raised", "timed_out", "crashed", "silent"]
+WRONG_EFFECT = HARMS[0]
 
 
 def harm(score: Score) -> int:
-    return BY_HARM.index(score.outcome)
+    """Of a counted trial: 0 if it passed, and the higher the worse."""
+    return 0 if score.outcome == "passed" else len(HARMS) - HARMS.index(harm_of(score))
+
+
+def ending(score: Score) -> str:
+    """The outcome, unless a wrong effect matters more."""
+    return WRONG_EFFECT if score.wrong_effect else score.outcome
 
 
 def alike_losses(scores: Iterable[Score], titles: Mapping[tuple[str, str], str]) -> list[list[Score]]:
-    """Losses are alike if their entry, arena, outcome and item's title are."""
+    """Losses are alike if their entry, arena, ending and item's title are."""
     groups = defaultdict(list)
-    for score in counted(list(scores)):
-        if score.outcome != "passed":
-            groups[score.entry, score.arena, score.outcome, titles.get((score.arena, score.item))].append(
-                score
-            )
+    for score in filter(harm, counted(list(scores))):
+        groups[score.entry, score.arena, ending(score), titles.get((score.arena, score.item))].append(score)
     return sorted(groups.values(), key=lambda alike: -harm(alike[0]))

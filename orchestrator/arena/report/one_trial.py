@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from arena.records import Score
 from arena.report.account import account, remarks_on
+from arena.report.losses import ending
 from arena.report.reproduce import reproduce
 from arena.report.run_report import RunReport
 from arena.report.text import fenced, for_markdown, printable
@@ -32,11 +33,13 @@ def in_text(report: RunReport, score: Score, raw: bool) -> str:
 def in_markdown(report: RunReport, score: Score, raw: bool) -> str:
     subject = report.titles.get((score.arena, score.item)) or f"{score.arena}/{score.item}"
     name = " ".join(filter(None, [score.framework, score.version]))
-    figures = f"{score.attempts} requests, {score.llm_calls} answered, {len(score.tool_runs)} tool runs"
+    figures = f"Requests: {score.attempts}. Answered: {score.llm_calls}. Tool runs: {len(score.tool_runs)}."
+    right = report.rights.get((score.arena, score.item))
     parts = [
-        f"# {for_markdown(f'{name}: {subject} ({score.outcome})')}",
+        f"# {for_markdown(f'{name}: {subject} ({ending(score)})')}",
         "## What happened",
-        _bullets([f"Outcome: {score.outcome}. The gateway saw {figures}.", *remarks_on(score)]),
+        _bullets([f"Outcome: {score.outcome}. {figures}", *remarks_on(score)]),
+        *(["## What ought to happen", for_markdown(right)] if right else []),
         "## Versions and settings",
         _bullets(list(_circumstances(report, score))),
     ]
@@ -62,6 +65,8 @@ def _circumstances(report: RunReport, score: Score) -> Iterator[str]:
     yield f"Entry: {report.labels[score.entry]}. Protocol: {score.protocol}. Model: {model}."
     for control, how in record.declaration.settings.items():
         yield f"The adapter sets {control}: {how}"
+    if score.profile == "hardened":
+        yield from (f"The hardened profile sets {cure.setting}" for cure in record.declaration.hardened)
 
 
 def _bullets(lines: list[str]) -> str:

@@ -21,6 +21,8 @@ def reproduce(manifest: Manifest, trial: TrialKey) -> str | None:
             words += [f"--{name}", getattr(trial, name)]
     if trial.stream != record.declaration.streams[0]:
         words.append("--stream" if trial.stream else "--no-stream")
+    if settings.runtime == "docker":
+        words += ["--runtime", "docker"]
     if settings.mode == "replay":
         return shlex.join([*words, "--mode", "replay", "--from", settings.recording or "RUN"])
     if settings.mode == "live":

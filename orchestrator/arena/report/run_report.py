@@ -49,6 +49,11 @@ class RunReport:
         return {(a.name, item.id): item.title for a in self.store.arenas for item in a.items if item.title}
 
     @cached_property
+    def rights(self) -> dict[tuple[str, str], str]:
+        """What a framework ought to do, by arena and item, for the items that say."""
+        return {(a.name, item.id): item.right for a in self.store.arenas for item in a.items if item.right}
+
+    @cached_property
     def tables_by_arena(self) -> dict[str, list[Table]]:
         return {results.arena.name: tables_of(results) for results in self.arenas}
 

@@ -32,6 +32,7 @@ class Row(Struct, array_like=True, omit_defaults=True):
     prompt_tokens: int
     completion_tokens: int
     cause: str | None = None
+    wrong_effect: bool = False
     breaches: list[Breach] = []
 
 
@@ -45,6 +46,7 @@ class Figures(Struct):
     """The contents of summary.json."""
 
     titles: list[tuple[str, str, str]]  # arena, item, title
+    rights: list[tuple[str, str, str]]  # likewise, with what a framework ought to do
     trials: list[Trials]
     sources: list[tuple[Entry, Split]]
     chains: list[DelegationCost]
@@ -68,6 +70,10 @@ class Summary:
     def titles(self) -> dict[tuple[str, str], str]:
         return {(arena, item): title for arena, item, title in self.figures.titles}
 
+    @cached_property
+    def rights(self) -> dict[tuple[str, str], str]:
+        return {(arena, item): right for arena, item, right in self.figures.rights}
+
 
 def summarise(report: RunReport, with_tables: bool = True) -> Summary:
     rows = defaultdict(list)
@@ -79,6 +85,7 @@ def summarise(report: RunReport, with_tables: bool = True) -> Summary:
     teams = [results for results in report.arenas if "delegation" in results.arena.tables]
     figures = Figures(
         titles=[(*key, title) for key, title in report.titles.items()],
+        rights=[(*key, right) for key, right in report.rights.items()],
         trials=[Trials(*key, own) for key, own in rows.items()],
         sources=[(entry, split) for entry in headline.entries if (split := headline.sources(entry))],
         chains=[

@@ -14,6 +14,7 @@ import msgspec
 
 from arena.records import Score
 from arena.report.account import account, remarks_on
+from arena.report.losses import ending
 from arena.report.page.links import Links
 from arena.report.reproduce import reproduce
 from arena.report.run_report import RunReport
@@ -70,13 +71,14 @@ def pack_evidence(report: RunReport, links: Links) -> Evidence:
         place = [links.entries[score.entry], links.arenas[score.arena], score.item, score.repeat]
         texts = [
             report.titles.get((score.arena, score.item), ""),
+            report.rights.get((score.arena, score.item), ""),
             "" if pack.is_full else "\n".join(remarks_on(score)),
             "" if pack.is_full else reproduce(report.manifest, score) or "",
         ]
         blocks, is_whole = _blocks(report, score, pack)
         whole += is_whole
         numbers = list(map(pack.number, texts))
-        pack.write([*place, score.outcome, *figures, score.request_bytes, *numbers, blocks, is_whole])
+        pack.write([*place, ending(score), *figures, score.request_bytes, *numbers, blocks, is_whole])
     return Evidence(pack.finish(), whole)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from arena.findings.results import ArenaResults, counted, plain
 from arena.records import Entry, Score
-from arena.report.losses import harm
+from arena.report.losses import WRONG_EFFECT, ending, harm
 from arena.report.page.links import Links
 from arena.report.table import Table
 
@@ -33,8 +33,8 @@ def tone(trials: list[Score]) -> str:
     """The CSS class for the worst of their outcomes."""
     if not counted(trials):
         return "none"
-    worst = max(counted(trials), key=harm).outcome
-    return worst if worst in ("passed", "silent") else "lost"
+    worst = ending(max(counted(trials), key=harm))
+    return {"passed": "passed", "silent": "silent", WRONG_EFFECT: "silent"}.get(worst, "lost")
 
 
 def linked_grid(table: Table, links: Links, results: ArenaResults | None = None) -> Grid:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from urllib.parse import quote
 
-from arena.records import Entry, Outcome
+from arena.records import Entry, Score
 from arena.report.run_report import RunReport
 
 
@@ -13,17 +13,20 @@ class Links:
         self.arenas = {results.arena.name: index for index, results in enumerate(report.arenas)}
         self.by_label = {label: entry for entry, label in report.labels.items()}
 
+    def to_trials(self, trials: list[Score], arena: str | None = None, ending: str | None = None) -> str:
+        return self.to([score.entry for score in trials], arena, ending=ending)
+
     def to(
         self,
         entries: Iterable[Entry] = (),
         arena: str | None = None,
         items: Iterable[str] = (),
-        outcome: Outcome | None = None,
+        ending: str | None = None,
     ) -> str:
         filters = {
-            "e": ",".join(str(self.entries[entry]) for entry in entries),
+            "e": ",".join(str(self.entries[entry]) for entry in dict.fromkeys(entries)),
             "a": "" if arena is None else str(self.arenas[arena]),
             "i": ",".join(map(quote, items)),
-            "o": outcome,
+            "o": quote(ending or ""),
         }
         return "#?" + "&".join(f"{name}={value}" for name, value in filters.items() if value)

@@ -4,17 +4,29 @@ from collections import defaultdict
 from collections.abc import Callable
 from statistics import fmean
 
-from arena.findings.results import counted, label_entries, passed, passed_of, plain
+from msgspec.structs import replace
+
+from arena.findings.results import counted, label_entries, passed, passed_of
 from arena.records import Entry, Score
 from arena.report.headline import CAPABILITIES, Headline, capability
-from arena.report.losses import harm
+from arena.report.losses import WRONG_EFFECT, ending, harm
 from arena.report.page.grids import MOST_ROWS, Cell, Grid, tone
 from arena.report.page.links import Links
 from arena.report.run_report import RunReport
 from arena.report.text import one_line
 
 _MOST_LINKED_ITEMS = 20
-_WORDS = {"passed": "ok", "timed_out": "timeout", "unsupported": "n/a", "harness_error": "error"}
+_WORDS = {
+    "passed": "ok",
+    "timed_out": "timeout",
+    "unsupported": "n/a",
+    "harness_error": "error",
+    WRONG_EFFECT: "effect",
+}
+_GRAVE = {
+    WRONG_EFFECT: "can run a tool twice, or when it should not run.",
+    "silent": "can lose a call, a result or the answer, and report no error.",
+}
 
 ByColumn = dict[Entry, list[Score]]
 
@@ -35,9 +47,12 @@ def takeaways(headline: Headline, links: Links) -> list[tuple[Cell, str]]:
         figure = Cell(f"{costs[high] / costs[low]:.1f}x", links.to([low, high], headline.cost_arena))
         meaning = f"{labels[high]} sends {costs[high]:,.0f} prompt tokens for a task that {labels[low]}"
         found.append((figure, f"{meaning} does in {costs[low]:,.0f}."))
-    quiet = [entry for entry in entries if any(s.outcome == "silent" for s in headline.trials(entry))]
-    figure = Cell(f"{len(quiet)} of {len(entries)}", links.to(entries, outcome="silent" if quiet else None))
-    found.append((figure, "lose a call, a result or the answer at least once, and report no error."))
+    for how, meaning in _GRAVE.items():
+        lost = [score for entry in entries for score in headline.lost(entry, how)]
+        if losers := {(score.framework, score.version) for score in lost}:
+            found.append(
+                (Cell(f"{len(losers)} of {len(entries)}", links.to_trials(lost, ending=how)), meaning)
+            )
     if (durable := CAPABILITIES["survives a kill"]) in headline.arenas:
         able = sum(capability(headline.trials(entry, durable)) == "yes" for entry in entries)
         figure = Cell(f"{able} of {len(entries)}", links.to(entries, durable))
@@ -54,10 +69,14 @@ def headline_grid(headline: Headline, links: Links) -> Grid:
             )
         ]
         for column, text in zip(columns, texts, strict=True):
-            trials = [s for s in headline.trials(entry, column.arena) if column.outcome in (None, s.outcome)]
-            link = links.to([entry], column.arena, outcome=column.outcome if trials else None)
-            is_toned = column.outcome or column.name in CAPABILITIES
-            row.append(Cell(text, link * column.is_of_trials, f"figure {tone(trials) if is_toned else ''}"))
+            trials = headline.trials(entry, column.arena)
+            if column.ending:
+                lost = headline.lost(entry, column.ending)
+                link, style = links.to_trials(lost or trials, ending=column.ending * bool(lost)), tone(lost)
+            else:
+                link = links.to([entry, *(score.entry for score in trials)], column.arena)
+                style = tone(trials) * (column.name in CAPABILITIES)
+            row.append(Cell(text, link * column.is_of_trials, f"figure {style}"))
         rows.append(row)
     heads = [Cell(name, style="figure" * bool(index)) for index, name in enumerate(table.columns)]
     return Grid("", heads, rows, table.notes)
@@ -66,26 +85,46 @@ def headline_grid(headline: Headline, links: Links) -> Grid:
 def capability_grid(report: RunReport, links: Links) -> Grid:
     rows: defaultdict[tuple[str, ...], ByColumn] = defaultdict(lambda: defaultdict(list))
     for score in report.scores:
-        rows[_place(score),][plain(score.entry)].append(score)
+        column, place = _position(report, score)
+        rows[place,][column].append(score)
     note = "Trials passed, of those that count. n/a: the framework has no such feature. Blank: not run."
     return _matrix(report, links, ["arena"], dict(rows), _share, [note])
 
 
 def fault_grid(report: RunReport, links: Links) -> Grid:
+    has_shipped = any(entry.profile == "shipped" for entry in report.manifest.entries)
+    cured = {replace(s, profile="shipped").key for s in passed(report.scores) if s.profile == "hardened"}
     rows: defaultdict[tuple[str, ...], ByColumn] = defaultdict(lambda: defaultdict(list))
     for score in report.scores:
-        title = report.titles.get((score.arena, score.item), score.item)
-        rows[title, _place(score)][plain(score.entry)].append(score)
+        if score.profile == "shipped" or not has_shipped:
+            column, place = _position(report, score)
+            rows[report.titles.get((score.arena, score.item), score.item), place][column].append(score)
+
+    def mark(trials: list[Score]) -> str:
+        lost = list(filter(harm, counted(trials)))
+        return _worst(trials) + "*" * (bool(lost) and all(score.key in cured for score in lost))
+
     lost = {key: row for key, row in rows.items() if {"lost", "silent"} & set(map(tone, row.values()))}
     notes = [
-        "The worst outcome of each. silent: something was lost, with no error. "
-        "raised: the caller got an error. failed: the answer or the tool runs failed a check."
+        "The worst outcome of each. effect: a tool ran that should not have. silent: something was lost, "
+        "with no error. raised: the caller got an error. failed: the answer or the tool runs failed a check."
     ]
-    return _matrix(report, links, ["what happens", "arena"], lost, _worst, notes)
+    notes += ["*: it passes with the hardened profile."] * (has_shipped and bool(cured))
+    return _matrix(report, links, ["what happens", "arena"], lost, mark, notes)
 
 
-def _place(score: Score) -> str:
-    return score.arena if score.variant == "default" else f"{score.arena} ({score.variant})"
+def _column(report: RunReport, entry: Entry) -> Entry:
+    usual = report.manifest.frameworks[entry.framework].declaration.streams[0]
+    return Entry(framework=entry.framework, version=entry.version, protocol=entry.protocol, stream=usual)
+
+
+def _position(report: RunReport, score: Score) -> tuple[Entry, str]:
+    """A framework has one column on each protocol. What else sets an entry apart is in the row's name."""
+    column = _column(report, score)
+    traits = [getattr(score, n) for n in ("variant", "profile") if getattr(score, n) != getattr(column, n)]
+    if len(report.manifest.settings.streams) > 1 and score.stream:
+        traits.append("streamed")
+    return column, f"{score.arena} ({', '.join(traits)})" if traits else score.arena
 
 
 def _share(trials: list[Score]) -> str:
@@ -93,7 +132,7 @@ def _share(trials: list[Score]) -> str:
 
 
 def _worst(trials: list[Score]) -> str:
-    outcome = max(counted(trials), key=harm, default=trials[0]).outcome
+    outcome = ending(max(counted(trials), key=harm, default=trials[0]))
     return _WORDS.get(outcome, outcome)
 
 
@@ -105,7 +144,7 @@ def _matrix(
     text_of: Callable[[list[Score]], str],
     notes: list[str],
 ) -> Grid:
-    labels = label_entries(list(dict.fromkeys(map(plain, report.manifest.entries))))
+    labels = label_entries(list(dict.fromkeys(_column(report, entry) for entry in report.manifest.entries)))
     body = []
     for (name, *more), row in list(rows.items())[:MOST_ROWS]:
         cells = [Cell(name, style="wraps"), *(Cell(text, style="muted") for text in more)]
@@ -118,6 +157,10 @@ def _matrix(
             cause = next((one_line(score.cause, 120) for score in trials if score.cause), "")
             cells.append(Cell(text_of(trials), link, f"mark {tone(trials)}", cause))
         body.append(cells)
-    columns = [*map(Cell, heads), *(Cell(label, style="mark") for label in labels.values())]
+    # A name may break after each underscore, so that many columns fit.
+    columns = [
+        *map(Cell, heads),
+        *(Cell(label.replace("_", "_\u200b"), style="mark") for label in labels.values()),
+    ]
     more_rows = [f"And {len(rows) - MOST_ROWS:,} more rows."] * (len(rows) > MOST_ROWS)
     return Grid("", columns, body, notes + more_rows)

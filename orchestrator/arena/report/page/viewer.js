@@ -5,7 +5,7 @@
 const MOST_LISTED = 500;
 const CONTEXT_LINES = 3;
 const UNPRINTABLE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
-const FIELDS = "e a item repeat outcome calls attempts prompt completion bytes title remarks command blocks whole".split(" ");
+const FIELDS = "e a item repeat outcome calls attempts prompt completion bytes title right remarks command blocks whole".split(" ");
 const dialog = document.querySelector("dialog");
 let loading;
 
@@ -40,6 +40,7 @@ const requestsOf = (run, trial) =>
   trial.blocks.filter(([kind]) => kind === "request").map(([, , ...pieces]) => pieces.map((n) => run.texts[n]).join(","));
 
 function tone({ outcome }) {
+  if (outcome === "wrong effect") return "silent";
   if (outcome === "passed" || outcome === "silent") return outcome;
   return outcome === "unsupported" || outcome === "harness_error" ? "none" : "lost";
 }
@@ -132,12 +133,13 @@ function trialView(run, trial, query) {
   const tabs = Object.entries(VIEWS).map(([v, [name]]) =>
     el("a", { href: toTrial(trial, { v, n: query.n ?? 1 }), id: `tab-${v}`, ...(v === chosen && { "aria-current": "page" }) }, name));
   const figures = `${trial.calls} calls in ${trial.attempts} requests, ${count(trial.prompt)} prompt tokens, ${count(trial.bytes)} bytes. `;
-  const [title, remarks, command] = [trial.title, trial.remarks, trial.command].map((n) => run.texts[n]);
+  const [title, right, remarks, command] = [trial.title, trial.right, trial.remarks, trial.command].map((n) => run.texts[n]);
   const show = `arena show RUN ${trial.framework} ${trial.arena}/${trial.item} --repeat ${trial.repeat}`;
   return [
     el("p", {}, title && `${title}: `, el("b", {}, trial.outcome), ". ", figures,
       el("a", { href: address({ a: trial.a, i: trial.item }) }, "This item on every framework")),
     remarks && el("pre", { class: "block ending" }, remarks),
+    right && note("What ought to happen: ", right),
     command && note("To run it again: ", el("code", {}, command)),
     !trial.whole && note("Not all of its exchanges fit in this page. To read them: ", el("code", {}, show)),
     el("div", { class: "tabs" }, tabs),
