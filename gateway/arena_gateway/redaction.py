@@ -1,6 +1,7 @@
 """The one place that keeps keys, cookies and account ids out of captures, logs and replies."""
 
 import contextlib
+import io
 import ipaddress
 import re
 from collections.abc import Iterable, Mapping
@@ -30,6 +31,9 @@ _RESPONSE_HEADERS = (
     "x-request-id",
 )
 _ACCOUNT_ID = re.compile(r"[0-9a-f][0-9a-f-]{19,}")
+_PIECE = re.compile(
+    rb'"(?:content|text|delta|arguments|partial_json|thinking|reasoning\w*)":\s*"((?:[^"\\]++|\\.)*+)"'
+)
 _TELLING_PART = 8  # characters of a secret
 
 
@@ -74,6 +78,17 @@ class Masker:
 
     def mask_text(self, text: str) -> str:
         return self.mask(text.encode(errors="replace")).decode()
+
+    def mask_events(self, stream: bytes) -> bytes:
+        """For a secret that is spelled out over a stream's events, which a replay would put together."""
+        pieces = list(_PIECE.finditer(stream)) if self._secrets else []
+        joined = b"".join(piece[1] for piece in pieces)
+        if (masked := self.mask(joined)) == joined:
+            return stream
+        result, source = bytearray(stream), io.BytesIO(masked)
+        for piece in pieces:
+            result[piece.start(1) : piece.end(1)] = source.read(len(piece[1]))
+        return bytes(result)
 
     def mask_record(self, record: Record) -> Record:
         """For what was put together from a stream, whose events may each hold only a piece of a secret."""

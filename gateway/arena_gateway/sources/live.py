@@ -82,7 +82,7 @@ class LiveSource:
         upstream = self._live.upstreams[exchange.protocol]
         relay = Relay(exchange, client, upstream, client_may_sign=self._model is None)
         await relay.run(self._providers.session)
-        reading = relay.masker.mask_record(client.protocol.read_reply(exchange.response))
+        reading = client.protocol.read_reply(exchange.response)
         _judge(exchange, reading)
         exchange.reply, exchange.reply_id, exchange.usage = reading.reply, reading.id, reading.usage
         prompt = _parse(client) if self._model or not (exchange.answered and reading.usage) else None

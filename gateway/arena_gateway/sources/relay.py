@@ -48,14 +48,14 @@ class Relay:
         query = "&".join(filter(None, [query, client.query]))
         self._url = base.rstrip("/") + client.protocol.PATH + (query and f"?{query}")
         keys = [value.split()[-1] for value in own.values() if value.strip()]
-        self.masker = Masker([upstream.key or "", *keys, *redaction.secrets_in(self._url)])
+        self._masker = Masker([upstream.key or "", *keys, *redaction.secrets_in(self._url)])
         self._chunks: list[bytes] = []
         self._is_finished = False
         self._began = time.perf_counter()
 
     async def run(self, session: aiohttp.ClientSession) -> None:
         exchange = self._exchange
-        exchange.request = self.masker.mask(exchange.request)
+        exchange.request = self._masker.mask(exchange.request)
         exchange.ending = "cut"  # until it is seen to end otherwise: the gateway itself may be stopped
         patience = asyncio.timeout(None)
         watching = asyncio.create_task(self._end_when_client_leaves(patience))
@@ -70,7 +70,8 @@ class Relay:
                 exchange.error = self._describe(error)
         finally:
             watching.cancel()
-            exchange.response = b"".join(self._chunks)
+            body = b"".join(self._chunks)
+            exchange.response = self._masker.mask_events(body) if exchange.chunk_sizes else body
         if exchange.status is None and exchange.error:
             await self._bad_gateway(exchange.error)
 
@@ -91,9 +92,9 @@ class Relay:
         ) as response:
             exchange.status, exchange.first_byte = response.status, self._elapsed()
             kept = redaction.response_headers(response.headers)
-            exchange.response_headers = {name: self.masker.mask_text(kept[name]) for name in kept}
+            exchange.response_headers = {name: self._masker.mask_text(kept[name]) for name in kept}
             if response.content.is_eof() and "event-stream" not in kept.get("content-type", ""):
-                body = self.masker.mask(await response.read())
+                body = self._masker.mask(await response.read())
                 self._chunks.append(body)
                 await client.start(
                     response.status, exchange.response_headers | {"content-length": str(len(body))}
@@ -118,8 +119,8 @@ class Relay:
         async for chunk, _ in content.iter_chunks():
             if content.total_bytes > LONGEST_REPLY:
                 raise ValueError(f"the reply is longer than {LONGEST_REPLY // 2**20} MiB")
-            await self._write(self.masker.feed(chunk))
-        await self._write(self.masker.flush())
+            await self._write(self._masker.feed(chunk))
+        await self._write(self._masker.flush())
 
     async def _finish(self, last: bytes = b"") -> None:
         self._is_finished = True  # from here on, the server reports the client as gone
