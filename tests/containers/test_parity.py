@@ -11,7 +11,12 @@ pytestmark = pytest.mark.docker
 
 NAMED = os.environ.get("WIREARENA_PARITY", "").split()
 ARENAS = ["all"] if NAMED else ["tool_use", "resilience", "invariants", "durable_state", "multi_agent"]
-EXACT = ["variant", "arena", "item", "outcome", "answer", "llm_calls", "tool_runs", "completion_tokens"]
+EXACT = ["variant", "arena", "item", "outcome", "answer", "llm_calls", "completion_tokens"]
+
+
+def facts(trial):
+    # Some frameworks run a batch's tools in threads, in any order.
+    return [trial[name] for name in EXACT], sorted(map(str, trial["tool_runs"]))
 
 
 @pytest.mark.parametrize("framework", load_frameworks(NAMED or FRAMEWORKS), ids=lambda each: each.name)
@@ -21,9 +26,7 @@ def test_outcomes_calls_and_tokens_are_the_same(stack, tmp_path, framework):
         for runtime in ("local", "docker")
     )
     assert local.select(outcome="passed")
-    assert [[trial[name] for name in EXACT] for trial in docker.trials] == [
-        [trial[name] for name in EXACT] for trial in local.trials
-    ]
+    assert [*map(facts, docker.trials)] == [*map(facts, local.trials)]
     # A prompt that holds random ids or facts of the machine varies between any two runs.
     tolerance = 0.01 if framework.declaration.volatile else 0
     tokens = [[trial["prompt_tokens"] for trial in run.trials] for run in (local, docker)]

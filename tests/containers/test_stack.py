@@ -124,3 +124,13 @@ def test_a_worker_outside_the_stacks_networks_needs_only_a_url(stack, tmp_path):
     assert len(run.select(outcome="passed")) == 15
     # This engine's own workers have a digest, so the visitor did the work.
     assert manifest_of(tmp_path)["frameworks"]["vanilla"]["image"].startswith("sources:")
+
+
+def test_rebuilding_with_compose_takes_in_a_change(stack, tmp_path):
+    """Last, since it changes the images."""
+    for path in ("workers/arena_worker/frameworks/vanilla/adapter.py", "gateway/arena_gateway/app.py"):
+        with (stack.folder / path).open("a") as source:
+            source.write("# changed\n")
+    stack.up("--build", "vanilla")
+    assert len(stack.run(tmp_path, "docker").select(outcome="passed")) == 15
+    assert manifest_of(tmp_path)["frameworks"]["vanilla"]["image"] == stack.container("vanilla").image.id
