@@ -3,7 +3,7 @@ from contextlib import nullcontext
 from typing import Any
 
 from langchain.agents import create_agent
-from langchain.agents.middleware import AgentMiddleware, HumanInTheLoopMiddleware, ModelCallLimitMiddleware
+from langchain.agents.middleware import AgentMiddleware, ClearToolUsesEdit, ContextEditingMiddleware, HumanInTheLoopMiddleware, ModelCallLimitMiddleware
 from langchain.tools import BaseTool, tool
 from langchain_core.callbacks import UsageMetadataCallbackHandler
 
@@ -27,6 +27,8 @@ def make_agent(job: Job, delegates: Sequence[BaseTool] = ()) -> Any:
         middleware.append(HumanInTheLoopMiddleware({spec.name: spec.needs_approval for spec in job.tools}))
     if job.is_guarded:
         middleware.append(guard(job))
+    if job.variant == "trimming":
+        middleware.append(ContextEditingMiddleware(edits=[ClearToolUsesEdit(trigger=2500, keep=3)]))
     return create_agent(
         chat_model(job),
         tools=[*(tool(function) for function in typed_functions(job)), *delegates],

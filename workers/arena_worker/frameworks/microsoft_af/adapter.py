@@ -8,6 +8,7 @@ from agent_framework import (
     ChatOptions,
     FunctionTool,
     Message,
+    SelectiveToolCallCompactionStrategy,
     Workflow,
     tool,
 )
@@ -31,6 +32,8 @@ def make_agent(job: Job, delegates: Sequence[FunctionTool] = (), **settings: Any
     options: ChatOptions[Any] = {"temperature": job.temperature}
     if job.output_schema:
         options["response_format"] = record_model(job.output_schema)
+    if job.variant == "trimming":
+        settings["compaction_strategy"] = SelectiveToolCallCompactionStrategy(keep_last_tool_call_groups=3)
     return Agent(
         chat_client(job),
         instructions=job.instructions,

@@ -1,8 +1,5 @@
 from agents import (
     Agent,
-    ModelSettings,
-    OpenAIChatCompletionsModel,
-    OpenAIResponsesModel,
     Runner,
     RunResult,
     RunResultStreaming,
@@ -10,9 +7,9 @@ from agents import (
     function_tool,
 )
 from agents.run import DEFAULT_MAX_TURNS
-from openai import AsyncOpenAI
 
 from arena_worker.frameworks.openai_agents.guard import guard
+from arena_worker.frameworks.openai_agents.models import model_for, settings_for
 from arena_worker.frameworks.openai_agents.teams import team
 from arena_worker.job import Answer, Job, Pause, PendingCall, ReportedUsage
 from arena_worker.typed_tools import record_model, typed_functions
@@ -23,15 +20,12 @@ def build(job: Job) -> Agent[None]:
 
 
 def make_agent(job: Job, name: str) -> Agent[None]:
-    client = AsyncOpenAI(base_url=job.base_url, api_key=job.api_key, timeout=job.timeout)
-    model_class = OpenAIResponsesModel if job.protocol == "responses" else OpenAIChatCompletionsModel
     guardrails = [guard(job)] if job.is_guarded else None
     return Agent(
         name=name,
         instructions=job.instructions,
-        model=model_class(job.model, client),
-        # include_usage is on at OpenAI's own address, and off at the gateway's.
-        model_settings=ModelSettings(temperature=job.temperature, include_usage=True),
+        model=model_for(job),
+        model_settings=settings_for(job),
         tools=[
             function_tool(function, needs_approval=spec.needs_approval, tool_input_guardrails=guardrails)
             for spec, function in zip(job.tools, typed_functions(job), strict=True)
