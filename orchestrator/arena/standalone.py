@@ -54,7 +54,7 @@ class Standalone:
             except re.error as error:
                 raise InputError(f"--volatile {pattern!r} is not a regular expression: {error}") from None
         self._providers = Providers()
-        self._source = self._make_source()
+        self.source = self._make_source()
 
     @cached_property
     def _provider(self) -> Provider | None:
@@ -84,7 +84,7 @@ class Standalone:
             if traffic:
                 traffic.add(position, exchange)
 
-        return create_app(standing=Witness(self._source, record), providers=self._providers)
+        return create_app(standing=Witness(self.source, record), providers=self._providers)
 
     def _make_source(self) -> Source:
         if self._provider:

@@ -30,6 +30,24 @@ def recording(source: Path, out: Path | None, name: str) -> None:
         _write(arena_text(head, items, _say), out)
 
 
+@command.command("bfcl")
+@click.argument("source", type=click.Path(path_type=Path))
+@click.option("--out", type=click.Path(path_type=Path), help="A new file. Default: standard output.")
+@click.option("--name", default="bfcl", show_default=True, help="The arena's name.")
+def bfcl(source: Path, out: Path | None, name: str) -> None:
+    """Make items of Berkeley Function Calling Leaderboard files."""
+    from arena.importing import arena_text
+    from arena.importing.bfcl import items_of_bfcl
+
+    head = {
+        "name": name,
+        "description": "Tasks of the Berkeley Function Calling Leaderboard (Apache-2.0), "
+        "labelled by its authors.",
+        "tables": ["cost", "fidelity", "losses"],
+    }
+    _write(arena_text(head, items_of_bfcl(source, _say), _say), out)
+
+
 def _say(message: str) -> None:
     from arena.report.text import printable
 

@@ -14,6 +14,8 @@ from arena.errors import InputError
 ItemData = dict[str, Any]
 Say = Callable[[str], None]
 
+NO_INSTRUCTIONS = "Help the user."
+
 
 class _Dumper(yaml.SafeDumper):
     """Quotes any text that our reader would take for a number, such as 1e3."""
@@ -26,12 +28,10 @@ _Dumper.add_implicit_resolver(
 
 def arena_text(head: dict[str, Any], items: Iterable[ItemData], say: Say) -> str:
     """Leaves out, and names, any item that would not load."""
-    kept = []
+    head, kept = head | {"instructions": head.get("instructions", NO_INSTRUCTIONS)}, []
     for item in items:
         try:
-            problems = list(
-                cross_check(Arena.model_validate({"instructions": "-"} | head | {"items": [item]}))
-            )
+            problems = list(cross_check(Arena.model_validate(head | {"items": [item]})))
         except pydantic.ValidationError as error:
             problems = explain(error)
         if problems:
@@ -40,9 +40,8 @@ def arena_text(head: dict[str, Any], items: Iterable[ItemData], say: Say) -> str
             kept.append(item)
     if not kept:
         raise InputError("There is nothing to import.")
-    shared: dict[str, Any] = {key: kept[0][key] for key in ("instructions", "tools") if key in kept[0]}
-    if any("tools" not in item for item in kept):
-        shared.pop("tools", None)
+    first = {key: kept[0][key] for key in ("instructions", "tools") if key in kept[0]}
+    shared = {key: value for key, value in first.items() if all(item.get(key) == value for item in kept)}
     own = [{key: value for key, value in item.items() if shared.get(key) != value} for item in kept]
     arena = head | shared | {"items": own}
     return str(yaml.dump(arena, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110))

@@ -8,13 +8,11 @@ from typing import Any
 import msgspec
 
 from arena.arena_files import tools
-from arena.importing import ItemData, Say
+from arena.importing import NO_INSTRUCTIONS, ItemData, Say
 from arena.importing.steps import arguments_of, script_of
 from arena.scoring.transcript import read_requests
 from arena.store import Store
 from arena_gateway.conversation import Message, Prompt, Reply, Tool
-
-_NO_INSTRUCTIONS = "Help the user."
 
 
 @dataclass
@@ -51,7 +49,7 @@ def items_of_traffic(store: Store, say: Say) -> Iterator[ItemData]:
     for number, task in enumerate(tasks, 1):
         yield {
             "id": f"task-{number:02}",
-            "instructions": task.opening.text_of("system") or _NO_INSTRUCTIONS,
+            "instructions": task.opening.text_of("system") or NO_INSTRUCTIONS,
             "input": task.opening.text_of("user"),
             "tools": [_tool(tool, task.last.messages) for tool in task.opening.tools],
             **script_of(task.replies),
