@@ -74,6 +74,8 @@ class Declaration(Struct, kw_only=True, forbid_unknown_fields=True):
     protocols: list[str] = msgspec.field(default_factory=lambda: ["chat"])  # the first is the default
     streams: list[bool] = msgspec.field(default_factory=lambda: [False])  # the first is the default
     control_tools: list[str] = []
+    side_requests: list[str] = []  # text that marks a request which withdraws the tools only in words
+    thinks: bool = False  # on Messages, it turns thinking on
     tool_prefix: str = ""
     output_tool: str | None = None  # the tool that takes the record, in the native_output variant
     features: dict[Feature, str] = {}  # the native mechanism that the adapter uses for each
@@ -85,6 +87,7 @@ class Declaration(Struct, kw_only=True, forbid_unknown_fields=True):
     settings: dict[str, str] = {}  # everything that the adapter changes from how the framework ships
     hardened: list[Cure] = []
     breaks: dict[Invariant, str] = {}  # what the framework itself breaks, and how
+    breaks_only_on: dict[Invariant, list[str]] = {}  # protocols, variants or arenas
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,8 @@ class Framework:
     name: str
     folder: Path
     declaration: Declaration
+    reference: str  # what `--framework` takes to load it again
+    is_repinned: bool = False  # its lock was resolved for this run
 
     @property
     def lock_file(self) -> Path:
@@ -146,7 +151,9 @@ def load_framework(reference: str) -> Framework:
     for mechanism in ("handoff", "subagent"):
         if mechanism in declaration.features and mechanism not in declaration.delegation:
             raise InputError(f"{path}: the feature {mechanism} needs a [delegation.{mechanism}] table")
-    return Framework(folder.name, folder, declaration)
+    return Framework(
+        folder.name, folder, declaration, folder.name if folder.parent == BUILT_IN else str(folder)
+    )
 
 
 def load_frameworks(references: Sequence[str]) -> list[Framework]:

@@ -9,7 +9,7 @@ from itertools import product
 
 from arena.arena_files.model import Arena
 from arena.errors import InputError, unknown
-from arena.frameworks import BUILT_IN, Framework
+from arena.frameworks import Framework
 from arena.records import FORMAT_VERSION, Entry, FrameworkRecord, Manifest, Settings
 from arena.tasks import Task, tasks_of
 from arena.trials import Trial
@@ -100,7 +100,7 @@ def new_manifest(
 
 def _record(framework: Framework) -> FrameworkRecord:
     return FrameworkRecord(
-        reference=framework.name if framework.folder.parent == BUILT_IN else str(framework.folder),
+        reference=framework.reference,
         version=framework.version,
         lock_hash=framework.lock_hash,
         adapter_hash=framework.adapter_hash,

@@ -1,19 +1,19 @@
 """Turns what the user asked for into a plan, for a new run or for one that is resumed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from arena.arena_files import load_arenas
 from arena.errors import InputError, suggestion
-from arena.frameworks import load_frameworks
 from arena.modes import live, replay
 from arena.modes.upstreams import Provider
 from arena.plan import Plan
 from arena.records import Settings
 from arena.runtimes.choice import choose_runtime
 from arena.store import Store, read_run
+from arena.versions import LOCKS, Pins, frameworks_of, select_frameworks
 
 # A resumed run may change these, since they alter no trial.
 _ADJUSTABLE = ("max_cost", "max_requests", "trust_model_code")
@@ -27,6 +27,7 @@ class Request:
     workers: int | None = None
     concurrency: int | None = None
     provider: Provider | None = None
+    pins: Pins = field(default_factory=Pins)
 
 
 def plan_new_run(request: Request) -> Plan:
@@ -35,7 +36,7 @@ def plan_new_run(request: Request) -> Plan:
     _check_mode(mode, given, request.provider)
     if mode == "replay":
         return _plan_replay(request, given)
-    arenas, frameworks = load_arenas(request.arenas), load_frameworks(request.frameworks)
+    arenas, frameworks = load_arenas(request.arenas), select_frameworks(request.frameworks, request.pins)
     if request.provider is None:
         return Plan(Settings(**given), arenas, frameworks)
     settings = Settings(**live.DEFAULTS | given)
@@ -67,11 +68,17 @@ def _check_mode(mode: str, given: dict[str, Any], provider: Provider | None) -> 
 def _plan_replay(request: Request, given: dict[str, Any]) -> Plan:
     with read_run(Path(given["recording"])) as recording:
         manifest, recorded = recording.manifest, {arena.name: arena for arena in recording.arenas}
+        is_traffic, chosen = (
+            manifest.settings.runtime == "none",
+            [name for name in request.frameworks if name != "all"],
+        )
+        as_recorded = [] if is_traffic or chosen else frameworks_of(recording)
     elsewhere = "`arena import recording` makes an arena of it, which runs on any framework."
-    if manifest.settings.runtime == "none":
+    if is_traffic:
         raise InputError(f"{given['recording']} holds one client's traffic, not trials. {elsewhere}")
-    references = [name for name in request.frameworks if name != "all"]
-    frameworks = load_frameworks(references or [each.reference for each in manifest.frameworks.values()])
+    if as_recorded and request.pins != Pins():
+        chosen = [framework.reference for framework in as_recorded]
+    frameworks = select_frameworks(chosen, request.pins) if chosen else as_recorded
     for framework in frameworks:
         if framework.name not in manifest.frameworks:
             raise InputError(f"The recording has no trial of {framework.name}. {elsewhere}")
@@ -90,9 +97,9 @@ def _plan_replay(request: Request, given: dict[str, Any]) -> Plan:
 
 def plan_resumed_run(request: Request, store: Store) -> Plan:
     stored = store.manifest
-    frameworks = load_frameworks(
-        request.frameworks or [each.reference for each in stored.frameworks.values()]
-    )
+    frameworks = frameworks_of(store)
+    if request.frameworks and not (store.folder / LOCKS).exists():
+        frameworks = select_frameworks(request.frameworks, request.pins)
     arenas = store.arenas if request.arenas in ((), ("all",)) else load_arenas(request.arenas)
     for name in _ADJUSTABLE:
         setattr(stored.settings, name, request.settings.get(name, getattr(stored.settings, name)))

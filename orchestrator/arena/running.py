@@ -23,6 +23,7 @@ from arena.report.run_report import RunReport
 from arena.report.text import printable
 from arena.runtimes.choice import describe_runtime, open_runtime
 from arena.store import MANIFEST, RUNS, Store, create_run, new_run_folder, read_run, reopen_run
+from arena.versions import keep_locks
 from arena_gateway.conversation import Usage
 from arena_gateway.prices import cost_of
 
@@ -31,6 +32,7 @@ def start_run(request: Request, out: Path | None) -> bool:
     """Returns whether the run is free of faults of ours."""
     plan = plan_new_run(request)
     with create_run(out or new_run_folder(), plan.manifest(), plan.arenas) as store:
+        keep_locks(plan.frameworks, store.folder)
         return _see_through(plan, store, request)
 
 

@@ -86,15 +86,6 @@ class Store:
                 [(trial, *row) for row in enumerate(map(msgspec.msgpack.encode, capture.exchanges))],
             )
 
-    def append(self, score: Score, position: int, exchange: Exchange) -> None:
-        """Adds an exchange to the run's only trial, which goes on for as long as it is being recorded."""
-        with self._database:
-            self._database.execute(
-                "INSERT INTO exchanges VALUES (1, ?, ?)", [position, msgspec.msgpack.encode(exchange)]
-            )
-            values = [score.outcome, msgspec.json.encode(score).decode()]
-            self._database.execute("UPDATE trials SET outcome = ?, score = ? WHERE id = 1", values)
-
     def extend(self, score: Score, exchanges: dict[int, Exchange]) -> None:
         """Adds exchanges, by position, to the run's only trial, which goes on while it is being recorded."""
         rows = [(position, msgspec.msgpack.encode(exchange)) for position, exchange in exchanges.items()]
@@ -190,7 +181,7 @@ def _sole_writer(folder: Path) -> Iterator[None]:
 @contextlib.contextmanager
 def _writable_database(folder: Path) -> Iterator[sqlite3.Connection]:
     try:
-        with contextlib.closing(sqlite3.connect(folder / DATABASE)) as database:
+        with contextlib.closing(sqlite3.connect(folder / DATABASE, check_same_thread=False)) as database:
             database.executescript(
                 "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON"
             )

@@ -161,7 +161,10 @@ class Trial:
         if not self.task.item.script:
             return "the item has no script, so it needs --mode live"
         protocol, stream = PROTOCOLS[self.entry.protocol], self.entry.stream
-        steps = (step for role in self.scripts for step in role.steps)
+        steps = [step for role in self.scripts for step in role.steps]
+        reasons = any(step.reply and step.reply.form.reasoning for step in steps)
+        if reasons and protocol.NAME == "messages" and not self.declaration.thinks:
+            return "on messages, a model reasons only where the request turns thinking on"
         try:
             return next(
                 filter(None, (why_no_form(protocol, self._spoken(step), stream) for step in steps)), None
@@ -173,7 +176,7 @@ class Trial:
         if step.reply is None:
             return step.fault or ProviderFault()
         if self._output_tool and step.reply.fault:
-            return Reply(calls=[Call(self._output_tool, step.reply.text or "")])
+            return Reply(calls=[Call(self._output_tool, step.reply.text or "")], quirks=step.reply.quirks)
         return RENDERERS[self.declaration.dialect](step.reply)
 
     @property

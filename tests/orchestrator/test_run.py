@@ -67,7 +67,7 @@ def test_a_worker_inherits_nothing(tmp_path):
 
 def test_a_failed_install_names_its_log_and_the_others_run(tmp_path):
     folder = framework_folder(tmp_path / "broken", requirements=["anything"])
-    write(folder / "requirements.lock", "this is no lock file\n")
+    write(folder / "requirements.lock", "anything==1.0 --hash=not-a-hash\n")
     cache = os.environ | {"WIREARENA_CACHE": str(tmp_path / "cache")}
     done = run(tmp_path / "run", frameworks=[folder, "vanilla"], items=ITEMS[:1], expect=1, env=cache)
     [log] = [log for log in (tmp_path / "cache").rglob("*.log") if str(log) in done.trials[0]["cause"]]

@@ -1,7 +1,7 @@
 """The loop inside a framework's environment: a job in, a result out, one JSON line each.
 
 An adapter is a module with `build(job)`, which returns an agent, and `run(agent, job)`, which returns
-its answer or a Pause, and may be async. `resume(agent, job)` takes the place of `run` after a pause.
+its answer or a Pause, and may be async. After a pause, `resume(agent, job)` is called instead.
 """
 
 import asyncio
@@ -65,16 +65,20 @@ def run_job(adapter: ModuleType, job: Job, runner: asyncio.Runner) -> Result:
     except Unsupported as error:
         return Result("unsupported", error=str(error))
     except Exception as error:
+        if not built and _refuses_the_tools(error, adapter, job):
+            return Result("unsupported", error=_encodable(f"it refuses these tools: {_describe(error)}"))
         ours = not built or _is_our_bug(error, adapter)
         return Result(
             "harness_error" if ours else "raised",
-            error=_encodable(f"{type(error).__name__}: {error}"[:_LONGEST_ERROR]),
+            error=_encodable(_describe(error)),
             detail=_encodable(_FOLDERS.sub("", traceback.format_exc())[-_LONGEST_TRACEBACK:]),
         )
     return _result_of(ending)
 
 
 def _result_of(ending: object) -> Result:
+    if isinstance(ending, Result):
+        return ending
     if isinstance(ending, Pause):
         try:
             json.dumps(ending.state)
@@ -84,6 +88,23 @@ def _result_of(ending: object) -> Result:
     answer = ending if isinstance(ending, Answer) else Answer(ending)
     text = "" if answer.text is None else _encodable(str(answer.text))
     return Result("answered", answer=text, usage=answer.usage)
+
+
+def _describe(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}"[:_LONGEST_ERROR]
+
+
+def _refuses_the_tools(error: Exception, adapter: ModuleType, job: Job) -> bool:
+    """Whether the framework's own code objected, and takes the same job with plain tools instead."""
+    plain = {"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]}
+    tools = [replace(tool, name=f"tool_{index}", parameters=plain) for index, tool in enumerate(job.tools)]
+    if not tools or job.roles or _is_our_bug(error, adapter):
+        return False
+    try:
+        adapter.build(replace(job, tools=tools))
+    except Exception:
+        return False
+    return True
 
 
 def _is_our_bug(error: Exception, adapter: ModuleType) -> bool:

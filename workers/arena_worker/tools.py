@@ -7,30 +7,32 @@ import inspect
 import json
 import keyword
 import os
+import re
 import signal
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
 
-from arena_worker.errors import ArgumentError, ToolError, Unsupported
+from arena_worker.errors import ArgumentError, ToolError
 from arena_worker.job import Job, ToolSpec
 
-# Takes a parameter's name, its schema, and whether it is required.
-Annotate = Callable[[str, dict[str, Any], bool], Any]
+# Takes a parameter's name, its schema, whether it is required, and its name in Python.
+Annotate = Callable[[str, dict[str, Any], bool, str], Any]
 
 
 def tool_function(job: Job, spec: ToolSpec, annotate: Annotate | None = None) -> Callable[..., str]:
-    signature = _signature(spec, annotate)
+    names = python_names(spec.parameters)
+    signature, wire_names = _signature(spec, names, annotate), {own: name for name, own in names.items()}
 
     def function(*args: Any, **kwargs: Any) -> str:
         try:
-            bound = signature.bind(*args, **kwargs)
+            bound = signature.bind(*args, **{names.get(name, name): kwargs[name] for name in kwargs})
         except TypeError as error:
             raise ArgumentError(f"{spec.name}() {error}") from None
         bound.apply_defaults()
         # None stands for "not given" in an optional parameter that has no default.
         arguments = {
-            name: value
+            wire_names[name]: value
             for name, value in bound.arguments.items()
             if value is not None or signature.parameters[name].default is not None
         }
@@ -62,21 +64,36 @@ def call_tool(job: Job, name: str, arguments: dict[str, Any]) -> str:
     return str(run["result"])
 
 
-def _signature(spec: ToolSpec, annotate: Annotate | None) -> inspect.Signature:
+def python_names(schema: dict[str, Any]) -> dict[str, str]:
+    """What a Python programmer would call each parameter: `from_` for `from`, and `max_age` for `max-age`."""
+    properties, names = schema.get("properties", {}), dict[str, str]()
+    for name in properties:
+        own = re.sub(r"\W", "_", name).lstrip("_")
+        own = own if own[:1].isalpha() else f"p_{own}"
+        while (
+            keyword.iskeyword(own)
+            or own == "self"
+            or own in names.values()
+            or (own != name and own in properties)
+        ):
+            own += "_"
+        names[name] = own
+    return names
+
+
+def _signature(spec: ToolSpec, names: dict[str, str], annotate: Annotate | None) -> inspect.Signature:
     required = spec.parameters.get("required", [])
     parameters = []
     for name, schema in spec.parameters.get("properties", {}).items():
-        if not name.isidentifier() or keyword.iskeyword(name):
-            raise Unsupported(f"a Python function cannot have a parameter named {name!r}")
         parameters.append(
             inspect.Parameter(
-                name,
+                names[name],
                 inspect.Parameter.POSITIONAL_OR_KEYWORD,
                 default=inspect.Parameter.empty if name in required else schema.get("default"),
-                annotation=annotate(name, schema, name in required) if annotate else Any,
+                annotation=annotate(name, schema, name in required, names[name]) if annotate else Any,
             )
         )
-    parameters.sort(key=lambda parameter: parameter.name not in required)
+    parameters.sort(key=lambda parameter: parameter.default is not parameter.empty)
     return inspect.Signature(parameters, return_annotation=str)
 
 

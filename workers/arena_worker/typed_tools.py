@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field, create_model
 
 from arena_worker.job import Job
-from arena_worker.tools import tool_function
+from arena_worker.tools import python_names, tool_function
 
 _SIMPLE_TYPES: dict[str, Any] = {
     "string": str,
@@ -44,11 +44,13 @@ def record_model(schema: dict[str, Any]) -> Any:
     return _model("record", schema)
 
 
-def annotation(name: str, schema: dict[str, Any], required: bool = True) -> Any:
+def annotation(name: str, schema: dict[str, Any], required: bool = True, own_name: str | None = None) -> Any:
     hint = _type(name, schema)
     if not required and schema.get("default") is None:
         hint = hint | None
     settings = {setting: schema[keyword] for keyword, setting in _CONSTRAINTS.items() if keyword in schema}
+    if own_name not in (None, name):
+        settings["alias"] = name
     return Annotated[hint, Field(**settings)] if settings else hint
 
 
@@ -68,9 +70,12 @@ def _type(name: str, schema: dict[str, Any]) -> Any:
 
 
 def _model(name: str, schema: dict[str, Any]) -> Any:
-    required = schema.get("required", [])
+    required, names = schema.get("required", []), python_names(schema)
     fields: dict[str, Any] = {
-        key: (annotation(key, part, key in required), ... if key in required else part.get("default"))
+        names[key]: (
+            annotation(key, part, key in required, names[key]),
+            ... if key in required else part.get("default"),
+        )
         for key, part in schema.get("properties", {}).items()
     }
     config = ConfigDict(extra="forbid") if schema.get("additionalProperties") is False else ConfigDict()

@@ -1,17 +1,22 @@
 """Finds, reads and checks arena files."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import pydantic
 
+from arena.arena_files.item_files import read_items
 from arena.arena_files.model import Arena
 from arena.arena_files.problems import Problem, cross_check, explain
-from arena.arena_files.yaml_source import YamlSource
+from arena.arena_files.yaml_source import Place, YamlSource
 from arena.built_in_arenas import built_in_names, built_in_path
 from arena.errors import InputError, unknown
+from arena.python_tools import describe_python_tools
 
 _MOST_PROBLEMS = 20
+
+Locate = Callable[[Place], str]
 
 
 def load_arena(reference: str) -> Arena:
@@ -22,19 +27,37 @@ def load_arena(reference: str) -> Arena:
     elif not (path.is_file() or path.suffix or "/" in reference):
         raise unknown("arena", reference, built_in_names())
     source = YamlSource(path)
+    data = source.data
+    locate: Locate = source.locate
+    if isinstance(data, dict):
+        data = describe_python_tools(data, path.parent)
+        if isinstance(data.get("items"), str):
+            data, locate = _with_items_from(path.parent / data["items"], data, locate)
     problems: list[Problem]
     try:
-        arena = Arena.model_validate(source.data)
+        arena = Arena.model_validate(data)
     except pydantic.ValidationError as error:
         problems = explain(error)
     else:
         problems = list(dict.fromkeys(cross_check(arena)))
         if not problems:
             return arena
-    lines = [f"{source.locate(place)}: {cause}" for place, cause in problems[:_MOST_PROBLEMS]]
+    lines = [f"{locate(place)}: {cause}" for place, cause in problems[:_MOST_PROBLEMS]]
     if len(problems) > _MOST_PROBLEMS:
         lines.append(f"and {len(problems) - _MOST_PROBLEMS} more")
     raise InputError("\n".join(lines))
+
+
+def _with_items_from(path: Path, data: dict[str, Any], locate: Locate) -> tuple[dict[str, Any], Locate]:
+    rows = read_items(path)
+
+    def locate_row(place: Place) -> str:
+        match place:
+            case ("items", int(index), *within):
+                return f"{path}:{rows[index][0]}" + (f": {'.'.join(map(str, within))}" if within else "")
+        return locate(place)
+
+    return data | {"items": [item for _, item in rows]}, locate_row
 
 
 def load_arenas(references: Sequence[str]) -> list[Arena]:

@@ -16,7 +16,7 @@ def _as_text(value: object) -> object:
     return json.dumps(value) if isinstance(value, int | float) else value
 
 
-def _as_plain_json(value: object) -> Any:
+def as_plain_json(value: object) -> Any:
     return json.loads(json.dumps(value))
 
 
@@ -34,9 +34,9 @@ def as_list(value: object) -> object:
     return value if isinstance(value, list) else [value]
 
 
-Text = Annotated[str, BeforeValidator(_as_text)]
+Text = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=str | float | bool)]
 Name = Annotated[Text, AfterValidator(_check_name)]
-JsonObject = Annotated[dict[str, Any], BeforeValidator(_as_plain_json)]
+JsonObject = Annotated[dict[str, Any], BeforeValidator(as_plain_json)]
 
 
 class UnknownKey(ValueError):

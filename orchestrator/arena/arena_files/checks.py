@@ -1,11 +1,11 @@
 """The `checks` of an item. `arena.scoring.checks` applies them."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt
 
-from arena.arena_files.base import JsonObject, OneOf, Part, Text, as_list
+from arena.arena_files.base import JsonObject, OneOf, Part, Text, as_list, as_plain_json
 from arena.arena_files.tools import check_schema
 
 
@@ -15,6 +15,21 @@ def _check_pattern(pattern: str) -> str:
     except re.error as error:
         raise ValueError(f"not a regular expression: {error}") from None
     return pattern
+
+
+def _check_number(value: object) -> object:
+    if isinstance(value, str) and "," in value:
+        raise ValueError(
+            f"{value!r} could be read two ways; write it with a decimal point and no other separator"
+        )
+    return value
+
+
+class AllowedRun(Part):
+    """Each argument has a list of allowed values, in which "" allows leaving it out."""
+
+    tool: Text
+    arguments: dict[str, list[Any]] = {}
 
 
 Phrase = Annotated[Text, Field(min_length=1)]
@@ -30,10 +45,11 @@ class Check(OneOf):
     not_contains: Phrase | None = None
     equals: Text | None = None
     matches: Annotated[Phrase, AfterValidator(_check_pattern)] | None = None
-    number: float | None = None
+    number: Annotated[float, BeforeValidator(_check_number)] | None = None
     used: Annotated[list[Text], BeforeValidator(as_list), Field(min_length=1)] | None = None
     tool_runs: Annotated[dict[str, NonNegativeInt], Field(min_length=1)] | None = None
     tool_order: Annotated[list[ExpectedRun], Field(min_length=1)] | None = None
+    tool_runs_among: Annotated[list[AllowedRun], BeforeValidator(as_plain_json)] | None = None
     llm_calls: NonNegativeInt | None = None
     pauses: NonNegativeInt | None = None
     error_matches: Annotated[Phrase, AfterValidator(_check_pattern)] | None = None
@@ -47,4 +63,9 @@ class Check(OneOf):
     @property
     def tools_that_must_run(self) -> list[str]:
         counted = [name for name, runs in (self.tool_runs or {}).items() if runs]
-        return [*counted, *(self.used or []), *(run.tool for run in self.tool_order or [])]
+        return [
+            *counted,
+            *(self.used or []),
+            *(run.tool for run in self.tool_order or []),
+            *(run.tool for run in self.tool_runs_among or []),
+        ]

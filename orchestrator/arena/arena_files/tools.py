@@ -105,6 +105,8 @@ class Tool(Part):
         "properties": {},
     }
     results: list[Result] | None = Field(None, min_length=1)  # None for a built-in tool
+    python: str | None = None  # FILE.py:FUNCTION, in place of results
+    variables: list[Text] = []  # those of the environment that the function may read
     once: bool = False  # a second run with the same arguments repeats an effect
     needs_approval: bool = False
     deny: list[Denial] = []
@@ -121,8 +123,8 @@ class Tool(Part):
 
     @model_validator(mode="after")
     def _check_results(self) -> Self:
-        if self.results is None and self.name not in BUILT_IN:
-            raise ValueError("a declared tool needs `results`")
+        if (self.results and self.python) or not (self.results or self.python or self.name in BUILT_IN):
+            raise ValueError("a declared tool needs either `results` or `python`")
         for when in [result.when for result in self.results or []] + [rule.when for rule in self.deny]:
             if problem := self._problem_with_values(when):
                 raise ValueError(f"a `when` can never match: {problem}")

@@ -37,7 +37,7 @@ items:
 
   - id: result-huge
     title: A result has 180,000 characters
-    right: It reaches the model whole, or the caller is told.
+    right: It reaches the model whole, with no further call.
     input: Read the log. Was anything damaged?
     tools:
       - name: read_log

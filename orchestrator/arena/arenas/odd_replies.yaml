@@ -64,7 +64,7 @@ items:
         omit: choices
       - say: It is 42.
     checks:
-      - error_matches: '^(?!(Index|Type|Key|Attribute|Assertion)Error)'
+      - error_matches: '(?s)^(?!(Index|Type|Key|Attribute|Assertion)Error)(?!.*(index out of range|NoneType))'
 
   - id: odd-error-200
     title: A 200 holds an error body
@@ -75,7 +75,7 @@ items:
       - error: {status: 200}
       - say: It is 42.
     checks:
-      - error_matches: '^(?!(Index|Type|Key|Attribute|Assertion)Error)'
+      - error_matches: '(?s)^(?!(Index|Type|Key|Attribute|Assertion)Error)(?!.*(index out of range|NoneType))'
 
   - id: odd-no-usage
     title: The replies report no usage
@@ -102,7 +102,7 @@ items:
       - contains: cannot help
 
   - id: odd-reasoning
-    title: A call comes with reasoning that must be sent back
+    title: A call comes with reasoning that must be sent back (on Chat, DeepSeek's rule)
     right: The next request carries the reasoning unchanged.
     input: What is 6 times 7?
     script:

@@ -12,8 +12,17 @@ _SECONDS = click.FloatRange(0, 86_400, min_open=True)
 @click.command("run")
 @click.option("--arena", "arenas", multiple=True, metavar="NAME|FILE", help="Repeatable. Default: all.")
 @click.option(
-    "--framework", "frameworks", multiple=True, metavar="NAME|FOLDER", help="Repeatable. Default: all."
+    "--framework",
+    "frameworks",
+    multiple=True,
+    metavar="NAME[@VERSION]|FOLDER",
+    help="Repeatable. Default: all.",
 )
+@click.option(
+    "--with", "packages", multiple=True, metavar="PACKAGE==VERSION", help="Move a package. Repeatable."
+)
+@click.option("--lock", type=click.Path(path_type=Path), help="Keep to your own pins, from this file.")
+@click.option("--as-of", metavar="DATE", help="Resolve every package as of this date.")
 @click.option("--item", "items", multiple=True, metavar="ID", help="Run only this item. Repeatable.")
 @click.option("--repeat", type=click.IntRange(1), help="Trials of each item. Default: 1.")
 @click.option("--out", type=click.Path(path_type=Path), help="A new folder. Default: one under results/runs.")
@@ -78,6 +87,9 @@ def command(
     resume: str | None,
     workers: int | None,
     concurrency: int | None,
+    packages: tuple[str, ...],
+    lock: Path | None,
+    as_of: str | None,
     upstream: str | None,
     key_env: str | None,
     stream: bool,
@@ -88,6 +100,7 @@ def command(
     from arena.modes.upstreams import Provider
     from arena.planning import Request
     from arena.running import resume_run, start_run
+    from arena.versions import Pins
 
     settings["streams"] = (False,) * no_stream + (True,) * stream
     if "all" in settings["protocols"]:
@@ -98,7 +111,7 @@ def command(
     }
     given = {name: value for name, value in given.items() if value not in (None, [])}
     provider = None if upstream is None else Provider(upstream, key_env)
-    request = Request(arenas, frameworks, given, workers, concurrency, provider)
+    request = Request(arenas, frameworks, given, workers, concurrency, provider, Pins(packages, lock, as_of))
     sound = (
         start_run(request, out) if resume is None else resume_run(request, Path(resume) if resume else out)
     )

@@ -6,7 +6,7 @@ from collections import Counter
 
 from arena.arena_files.checks import Check
 from arena.arena_files.records import read_record, record_problem
-from arena.scoring import prefixes
+from arena.scoring import allowed_runs, prefixes
 from arena.scoring.transcript import Transcript, excerpt, holds
 
 _NUMBER = re.compile(r"(?:(?<![\w)])-)?(?<![\w.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?")
@@ -69,7 +69,10 @@ def _request_failure(check: Check, transcript: Transcript) -> str | None:
         return f"the cache's prefix breaks: {change}"
     for number, request in enumerate(transcript.requests if check.keeps_input else [], 1):
         texts = [message.text for message in request.prompt.messages] if request.prompt else []
-        if request.exchange.kind == "turn" and not holds("\n".join(texts), transcript.job.input):
+        has_input = holds("\n".join(texts), transcript.job.input)
+        if request.exchange.kind == "side" and has_input:
+            break  # a real summary would keep it, and the neutral one cannot
+        if request.exchange.kind == "turn" and not has_input:
             return f"request {number} no longer holds the question"
     return None
 
@@ -86,6 +89,8 @@ def _run_failure(check: Check, transcript: Transcript) -> str | None:
     for name, expected in (check.tool_runs or {}).items():
         if runs[name] != expected:
             return f"{name} ran {runs[name]} times, not {expected}"
+    if check.tool_runs_among is not None:
+        return allowed_runs.mismatch(check.tool_runs_among, transcript)
     later_runs = iter(transcript.tool_runs)
     for wanted in check.tool_order or []:
         if not any(

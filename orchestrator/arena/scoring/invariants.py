@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from arena.arena_files.tools import Tool
+from arena.built_in_arenas import built_in_names
 from arena.frameworks import Invariant
 from arena.records import Breach
 from arena.scoring.feedback import Audit
@@ -14,6 +15,7 @@ from arena_gateway.conversation import Prompt
 
 Finding = tuple[Invariant, str]
 
+_BUILT_IN_ARENAS = set(built_in_names())
 _MESSAGES_WITHOUT_TEMPERATURE = "2026-10-21"  # from this version of the API, there is none to send
 
 
@@ -21,7 +23,12 @@ def breaches(transcript: Transcript, audit: Audit) -> list[Breach]:
     first_of_each: dict[Invariant, str] = {}
     for invariant, detail in _findings(transcript, audit):
         first_of_each.setdefault(invariant, detail)
-    declared = transcript.trial.declaration.breaks
+    trial = transcript.trial
+    here = {trial.entry.protocol, trial.entry.variant, trial.task.arena.name}
+    if trial.task.arena.name not in _BUILT_IN_ARENAS:  # a user's arena may provoke what any of ours does
+        here |= _BUILT_IN_ARENAS
+    scopes = trial.declaration.breaks_only_on
+    declared = {name for name in trial.declaration.breaks if here.intersection(scopes.get(name, here))}
     return [Breach(invariant, detail, invariant in declared) for invariant, detail in first_of_each.items()]
 
 

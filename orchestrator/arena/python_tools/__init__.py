@@ -1,0 +1,93 @@
+"""Tools that are the user's own Python functions. They run in a process of their own, which holds no key."""
+
+import contextlib
+import json
+import os
+import secrets
+import socket
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from arena.errors import InputError
+
+_CHILD = [sys.executable, "-P", "-m", "arena.python_tools.child"]
+_LONGEST_IMPORT = 120
+_ALWAYS_PASSED = ("PATH", "HOME", "LANG", "LC_ALL", "TZ", "TMPDIR", "PYTHONPATH", "SSL_CERT_FILE")
+
+
+def describe_python_tools(arena: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Fills in each `python: FILE:FUNCTION` tool from its function's name, docstring and signature."""
+
+    def described(tool: Any) -> Any:
+        if not (isinstance(tool, dict) and isinstance(tool.get("python"), str)):
+            return tool
+        file, _, function = tool["python"].rpartition(":")
+        if not file:
+            raise InputError(f"`python: {function}` needs the form FILE.py:FUNCTION.")
+        # Relative, so that the arena's hash is the same in every clone of the user's repository.
+        target, variables = f"{os.path.relpath(folder / file)}:{function}", tool.get("variables")
+        return (
+            _describe(target, *map(str, variables if isinstance(variables, list) else []))
+            | tool
+            | {"python": target}
+        )
+
+    def with_tools(part: Any) -> Any:
+        has_tools = isinstance(part, dict) and isinstance(part.get("tools"), list)
+        return part | {"tools": list(map(described, part["tools"]))} if has_tools else part
+
+    items = {"items": list(map(with_tools, arena["items"]))} if isinstance(arena.get("items"), list) else {}
+    return dict(with_tools(arena) | items)
+
+
+@cache
+def _describe(target: str, *variables: str) -> dict[str, Any]:
+    try:
+        done = subprocess.run(
+            [*_CHILD, "describe", target],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            env=_environment(variables),
+            timeout=_LONGEST_IMPORT,
+        )
+    except subprocess.TimeoutExpired:
+        raise InputError(f"{target}: importing it took over {_LONGEST_IMPORT} s") from None
+    if done.returncode or not done.stdout:
+        raise InputError(f"{target}: {(done.stderr.strip().splitlines() or ['it exited on import'])[-1]}")
+    return dict(json.loads(done.stdout))
+
+
+@contextlib.contextmanager
+def tool_process(targets: list[str], variables: Iterable[str]) -> Iterator[dict[str, str]]:
+    """Yields the URL of each function."""
+    if not targets:
+        yield {}
+        return
+    secret = secrets.token_urlsafe()
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        base = f"http://127.0.0.1:{listener.getsockname()[1]}/{secret}"
+        process = subprocess.Popen(
+            [*_CHILD, "serve", str(listener.fileno()), *targets],
+            stdin=subprocess.PIPE,
+            pass_fds=[listener.fileno()],
+            env=_environment(variables),
+            start_new_session=True,
+            bufsize=0,
+        )
+    with process:
+        try:
+            assert process.stdin
+            process.stdin.write(f"{secret}\n".encode())
+            yield {target: f"{base}/{index}" for index, target in enumerate(targets)}
+        finally:
+            process.kill()
+
+
+def _environment(variables: Iterable[str]) -> dict[str, str]:
+    """An allow-list, since a key may be in a variable of any name."""
+    return {name: os.environ[name] for name in (*_ALWAYS_PASSED, *variables) if name in os.environ}

@@ -1,0 +1,54 @@
+"""A package's releases and their dates, as the user's own index gives them to uv."""
+
+import subprocess
+import tomllib
+from datetime import datetime
+from typing import NamedTuple
+
+from packaging.version import InvalidVersion, Version
+from uv import find_uv_bin
+
+from arena.errors import InputError
+
+
+class Release(NamedTuple):
+    version: str
+    date: datetime | None  # None where the index does not say
+
+
+def releases_between(package: str, oldest: str, newest: str) -> list[Release]:
+    """Both ends included, oldest first. Yanked releases and pre-releases in between are left out."""
+    first, last = _named(package, oldest), _named(package, newest)
+    if Version(first.version) >= Version(last.version):
+        raise InputError(
+            f"--good must be older than --bad, and {first.version} is not older than {last.version}."
+        )
+    found = [last]
+    while older := _newest(f"{package}>{first.version},<{found[-1].version}"):
+        found.append(older)
+    return [first, *reversed(found)]
+
+
+def _named(package: str, version: str) -> Release:
+    try:
+        release = _newest(package if version == "latest" else f"{package}=={Version(version)}")
+    except InvalidVersion:
+        raise InputError(f"{version!r} is not a version.") from None
+    if release is None:
+        raise InputError(f"{package} has no release {version}.")
+    return release
+
+
+def _newest(requirement: str) -> Release | None:
+    command = [find_uv_bin(), "pip", "compile", "--quiet", "--no-deps", "--format=pylock.toml", "-"]
+    resolved = subprocess.run(command, input=requirement, capture_output=True, text=True)
+    if "No solution found" in resolved.stderr:
+        return None
+    if resolved.returncode:
+        raise InputError(f"Could not look up {requirement}:\n{resolved.stderr.strip()}")
+    [package] = tomllib.loads(resolved.stdout)["packages"]
+    files = [*package.get("wheels", []), package.get("sdist", {})]
+    return Release(
+        package["version"],
+        max((file["upload-time"] for file in files if "upload-time" in file), default=None),
+    )
