@@ -16,11 +16,14 @@ from arena.standalone import Standalone
 from arena.store import read_run
 from arena.traffic import record_traffic
 from arena_gateway.conversation import Call, Reply
+from arena_gateway.history import History
 from arena_gateway.protocols import PROTOCOLS
 
 KEY = "sk-canary/7f3a9c1e5b2d4806Zq"
 PATIENCE = 20
 SSE = {"content-type": "text/event-stream"}
+
+_history = History()  # for previous_response_id
 
 
 @dataclass
@@ -87,7 +90,7 @@ def provider(respond):
 
 
 def spoken(protocol, body, reply):
-    exchange = answer(protocol, body, reply)
+    exchange = answer(protocol, body, reply, _history)
     if exchange.chunk_sizes:
         return Play(exchange.chunks(), headers=SSE)
     return Play(exchange.response, exchange.status)
