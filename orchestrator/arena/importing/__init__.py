@@ -41,7 +41,7 @@ def arena_text(head: dict[str, Any], items: Iterable[ItemData], say: Say) -> str
     if not kept:
         raise InputError("There is nothing to import.")
     first = {key: kept[0][key] for key in ("instructions", "tools") if key in kept[0]}
-    shared = {key: value for key, value in first.items() if all(item.get(key) == value for item in kept)}
+    shared: ItemData = {key: first[key] for key in first if all(item.get(key) == first[key] for item in kept)}
     own = [{key: value for key, value in item.items() if shared.get(key) != value} for item in kept]
     arena = head | shared | {"items": own}
     return str(yaml.dump(arena, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110))
