@@ -7,6 +7,10 @@ from fastapi import FastAPI
 
 
 def serve(app: FastAPI, listener: socket.socket) -> None:
+    new_server(app).run([listener])
+
+
+def new_server(app: FastAPI) -> uvicorn.Server:
     config = uvicorn.Config(
         app,
         loop="uvloop",
@@ -20,4 +24,4 @@ def serve(app: FastAPI, listener: socket.socket) -> None:
         timeout_keep_alive=120,
         timeout_graceful_shutdown=1,
     )
-    uvicorn.Server(config).run([listener])
+    return uvicorn.Server(config)
