@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from arena.findings.results import ArenaResults, counted, passed_of, tally
+from arena.findings.results import ArenaResults, counted, tally
 from arena.records import Entry, Score
 from arena.report.table import Table
 from arena.scoring import feedback
@@ -48,12 +48,12 @@ def _heard(results: ArenaResults, score: Score) -> str:
 
 def batch_table(results: ArenaResults) -> list[Table]:
     found, items, rows = batch_results(results), results.items, []
-    for entry, scores in results.supported.items():
+    for entry in results.supported:
         own = [result for result in found if result.entry == entry]
         cells = [tally(r.heard + "*" * r.accepted for r in own if r.item == item.id) for item in items]
-        rows.append([results.labels[entry], *cells, passed_of(scores)])
+        rows.append([results.labels[entry], *cells])
     notes = ["both: the good call's result, and what became of the other call."]
     if any(result.accepted for result in found):
         notes.append("* The broken call was accepted and ran.")
-    columns = ["framework", *(item.id for item in items), "passed"]
+    columns = ["framework", *(item.id for item in items)]
     return [Table(f"{results.arena.name}: what the model hears", columns, rows, notes)]

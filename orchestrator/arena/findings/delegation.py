@@ -105,6 +105,7 @@ def delegation_tables(results: ArenaResults) -> list[Table]:
             [
                 "A tool's result must reach a second role. Net: less what one agent pays for it.",
                 "Where a mechanism does not share results, the script has the model write the result out.",
+                "A code agent could pass a variable in its place, which the script does not do.",
             ],
         ),
     ]
