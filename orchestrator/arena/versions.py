@@ -110,9 +110,7 @@ def _repin(
         options += [f"--upgrade-package={Requirement(each).name}" for each in declaration.requirements]
     elif version:
         constraints.append(f"{declaration.package}=={_version(version)}")
-    overridden = {_name(each) for each in constraints} | (
-        {_name(declaration.package or "")} if version else set()
-    )
+    overridden = {_name(each) for each in [*constraints, *(declaration.requirements if version else [])]}
     constraints += [pin for pin in own_pins if _name(pin) not in overridden]
     lock = _resolve(framework, constraints, options, keep_others=not as_of)
     repinned = _with_lock(framework, lock)

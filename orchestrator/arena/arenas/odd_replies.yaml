@@ -104,6 +104,7 @@ items:
   - id: odd-reasoning
     title: A call comes with reasoning that must be sent back (on Chat, DeepSeek's rule)
     right: The next request carries the reasoning unchanged.
+    controls: {model: deepseek-reasoner}
     input: What is 6 times 7?
     script:
       - call: {tool: calculator, arguments: {expression: "6 * 7"}}

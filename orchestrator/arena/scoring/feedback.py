@@ -99,6 +99,7 @@ class _Heard:
     def __init__(self, asked: Request, later: Request, form: Feedback) -> None:
         self.is_side = later.exchange.kind == "side"
         self._form = form
+        self._given_ids = [call.id for call in (asked.exchange.reply or Reply()).calls]
         self._without_id: Lines = []
         self._by_id: defaultdict[str | None, list[Lines]] = defaultdict(list)
         if asked.prompt and later.prompt:
@@ -112,7 +113,7 @@ class _Heard:
 
     def take(self, call: Call | None, result: str) -> bool:
         """Finds the result and removes it, so that it counts once, and not as the report of an error."""
-        by_id = self._by_id[call.id] if call else [lines for each in self._by_id.values() for lines in each]
+        by_id = self._messages_for(call)
         wanted = self._unwrap(result)
         escaped = [[json.dumps(result, ensure_ascii=only_ascii)] for only_ascii in (True, False)]
         for lines in [*by_id, self._without_id]:
@@ -124,7 +125,15 @@ class _Heard:
         return False
 
     def reports(self, call: Call) -> bool:
-        return any(line.strip() for lines in [*self._by_id[call.id], self._without_id] for line in lines)
+        return any(line.strip() for lines in [*self._messages_for(call), self._without_id] for line in lines)
+
+    def _messages_for(self, call: Call | None) -> list[Lines]:
+        """A framework may give calls ids of its own, as it should where the model's are empty or the same."""
+        renamed = [lines for id, each in self._by_id.items() if id not in self._given_ids for lines in each]
+        if call is None:
+            return [lines for each in self._by_id.values() for lines in each]
+        is_usable = call.id and self._given_ids.count(call.id) == 1
+        return self._by_id[call.id] + ([] if is_usable else renamed)
 
     def _from_json(self, text: str) -> str:
         if self._form.result_key is None:

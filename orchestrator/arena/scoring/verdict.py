@@ -53,7 +53,12 @@ def verdict(transcript: Transcript, result: Result, audit: Audit) -> Verdict:
 
 def _may_raise(transcript: Transcript) -> bool:
     expect = transcript.trial.task.item.expect
-    if expect == "answer" or transcript.requests[-1].exchange.kind == "invalid":
+    last = transcript.requests[-1]
+    # Whether a provider keeps a response that was cut is not known, so going on from one is no mistake.
+    is_its_mistake = (
+        last.exchange.kind == "invalid" and b"previous_response_not_found" not in last.exchange.response
+    )
+    if expect == "answer" or is_its_mistake:
         return False
     return expect == "any" or transcript.met_a_fault
 
