@@ -56,6 +56,7 @@ def score(told, results=(), calls=(LOOK,), said="Yes.", answer=None, checks=(), 
         ([as_user("Observation: 17 units")], "17 units", {"wrapping": ["^Observation: "]}),
         ([by_id("17 units\n\nYou have asked this before.")], "17 units", {}),
         ([by_id("")], "", {}),
+        ([by_id("17 units", "an id of its own")], "17 units", {}),
     ],
 )
 def test_a_whole_result_arrives(told, result, feedback):
@@ -68,12 +69,15 @@ def test_a_whole_result_arrives(told, result, feedback):
         ([], "17 units"),  # which the question holds too
         ([by_id("117 units")], "17 units"),
         ([by_id("one")], "one\ntwo"),
-        ([by_id("17 units", "another call")], "17 units"),
         ([{"role": "assistant", "content": "9 units"}], "9 units"),
     ],
 )
 def test_a_result_that_is_dropped_or_altered_is_a_silent_loss(told, result):
     assert score(told, [result]).outcome == "silent"
+
+
+def test_a_result_under_another_calls_id_has_not_arrived():
+    assert score([by_id("oops"), by_id("9", "b")], ["9"], [LOOK, BROKEN]).outcome == "silent"
 
 
 def test_each_run_needs_its_own_result():

@@ -128,12 +128,11 @@ class _Heard:
         return any(line.strip() for lines in [*self._messages_for(call), self._without_id] for line in lines)
 
     def _messages_for(self, call: Call | None) -> list[Lines]:
-        """A framework may give calls ids of its own, as it should where the model's are empty or the same."""
+        """A framework may give calls ids of its own, such as where the model's are empty."""
         renamed = [lines for id, each in self._by_id.items() if id not in self._given_ids for lines in each]
         if call is None:
             return [lines for each in self._by_id.values() for lines in each]
-        is_usable = call.id and self._given_ids.count(call.id) == 1
-        return self._by_id[call.id] + ([] if is_usable else renamed)
+        return self._by_id[call.id] + renamed
 
     def _from_json(self, text: str) -> str:
         if self._form.result_key is None:
