@@ -7,6 +7,7 @@ import argparse
 import asyncio
 import contextlib
 import json
+import signal
 import socket
 import subprocess
 import sys
@@ -159,6 +160,7 @@ async def measure(targets: dict[str, Target], calls: int) -> None:
 
 
 def main(calls: int) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the servers end with us
     with tempfile.TemporaryDirectory() as folder:
         recording = ["-m", "arena", "serve", "--port=0", "--mode=live", f"--out={folder}", "--upstream"]
         with (
