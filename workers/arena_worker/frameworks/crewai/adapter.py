@@ -1,10 +1,11 @@
 from collections.abc import Sequence
 
 from crewai import Agent, Crew, CrewOutput, Task
-from crewai.hooks.dispatch import scoped_hooks
+from crewai.hooks.dispatch import InterceptionPoint, register_scoped, scoped_hooks
 from crewai.tools import BaseTool, tool
 from crewai.tools.agent_tools.agent_tools import AgentTools
 
+from arena_worker.frameworks.crewai import hardened
 from arena_worker.frameworks.crewai.guard import guard_hooks
 from arena_worker.frameworks.crewai.models import model
 from arena_worker.job import Answer, Job, ReportedUsage
@@ -25,6 +26,8 @@ def build(job: Job) -> Crew:
 
 def run(crew: Crew, job: Job) -> Answer:
     with scoped_hooks(guard_hooks(job) if job.is_guarded else None):
+        if job.hardened:
+            register_scoped(InterceptionPoint.PRE_TOOL_CALL, hardened.forbid_restart)
         output = crew.kickoff()
     assert isinstance(output, CrewOutput)
     usage = ReportedUsage(output.token_usage.prompt_tokens, output.token_usage.completion_tokens)

@@ -19,5 +19,6 @@ def model(job: Job) -> LLM:
         temperature=job.temperature,
         timeout=job.timeout,
         stream=job.stream,
+        context_window_size=3000 if job.variant == "trimming" else None,  # it summarises at 85% of this
         **providers[job.protocol],
     )

@@ -1,13 +1,14 @@
 import json
 
 from google.adk.agents.run_config import RunConfig, StreamingMode  # type: ignore[attr-defined]
+from google.adk.apps.app import App, EventsCompactionConfig
 from google.adk.events import Event
 from google.adk.runners import InMemoryRunner, Runner
 from google.adk.sessions.sqlite_session_service import SqliteSessionService
 from google.genai import types
 
 from arena_worker.errors import AgentError
-from arena_worker.frameworks.google_adk import agents, pausing
+from arena_worker.frameworks.google_adk import agents, hardened, pausing
 from arena_worker.job import Answer, Job, Pause, ReportedUsage
 
 USER = "user"
@@ -15,10 +16,13 @@ USER = "user"
 
 def build(job: Job) -> Runner:
     agent = agents.team(job, job.roles[0]) if job.roles else agents.agent(job)
+    app = App(name="arena", root_agent=agent, plugins=hardened.plugins() if job.hardened else [])
+    if job.variant == "trimming":
+        # A call and its result are two events, so this keeps the last three turns.
+        app.events_compaction_config = EventsCompactionConfig(token_threshold=2500, event_retention_size=6)
     if not job.may_pause:
-        return InMemoryRunner(agent)
-    sessions = SqliteSessionService(f"{job.folder}/sessions.db")
-    return Runner(app_name="arena", agent=agent, session_service=sessions)
+        return InMemoryRunner(app=app)
+    return Runner(app=app, session_service=SqliteSessionService(f"{job.folder}/sessions.db"))
 
 
 async def run(runner: Runner, job: Job) -> Answer | Pause:
@@ -39,7 +43,7 @@ async def send(runner: Runner, job: Job, session: str, message: types.Content) -
     events = [event async for event in stream if not event.partial]
     if pending := pausing.pending_calls(events):
         return Pause(pending, {"session": session}, usage(events))
-    return Answer(answer(events[-1]), usage(events))
+    return Answer(answer(events[-1]) if events else "", usage(events))
 
 
 def answer(last: Event) -> str:

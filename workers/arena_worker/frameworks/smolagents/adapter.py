@@ -3,6 +3,7 @@ from typing import Any
 import openai  # noqa: F401  # smolagents would import it during the first trial
 from smolagents import CodeAgent, MultiStepAgent, OpenAIModel, RunResult, ToolCallingAgent
 
+from arena_worker.frameworks.smolagents import hardened
 from arena_worker.frameworks.smolagents.tools import as_tool
 from arena_worker.job import Answer, Job, ReportedUsage, Role
 
@@ -30,6 +31,8 @@ def one_agent(job: Job, agent_class: AgentClass, **settings: Any) -> MultiStepAg
     if job.max_calls:
         # After its last step it makes one more call, to force an answer.
         settings["max_steps"] = job.max_calls - 1
+    if job.hardened:
+        settings |= hardened.CODE_AGENT if agent_class is CodeAgent else hardened.TOOL_CALLING_AGENT
     return agent_class(
         tools=[as_tool(job, spec) for spec in job.tools],
         model=model,
