@@ -10,6 +10,7 @@ import claude_agent_sdk
 from claude_agent_sdk import ClaudeAgentOptions, ResultMessage, create_sdk_mcp_server, query
 
 from arena_worker.errors import AgentError
+from arena_worker.frameworks.claude_agent_sdk import hardened
 from arena_worker.frameworks.claude_agent_sdk.hooks import hooks
 from arena_worker.frameworks.claude_agent_sdk.mcp_tools import PREFIX, SERVER, mcp_tool
 from arena_worker.frameworks.claude_agent_sdk.teams import with_subagents
@@ -17,6 +18,8 @@ from arena_worker.job import Answer, Job, Pause, PendingCall, ReportedUsage
 
 # Left to itself, the SDK falls back on any `claude` that it finds on the machine.
 BUNDLED_CLI = Path(claude_agent_sdk.__file__).parent / "_bundled" / "claude"
+# It always summarises, near the end of the window. This share of the window is about 2,500 tokens.
+EARLY_COMPACTION = {"CLAUDE_AUTOCOMPACT_PCT_OVERRIDE": "1.4"}
 
 
 def build(job: Job) -> ClaudeAgentOptions:
@@ -42,6 +45,8 @@ def build(job: Job) -> ClaudeAgentOptions:
             "ANTHROPIC_API_KEY": job.api_key,
             "API_TIMEOUT_MS": str(round(job.timeout * 1000)),
             "CLAUDE_CONFIG_DIR": job.folder or str(Path.home() / "claude"),
+            **(EARLY_COMPACTION if job.variant == "trimming" else {}),
+            **(hardened.ENVIRONMENT if job.hardened else {}),
         },
     )
     return with_subagents(options, job) if job.variant == "subagent" else options

@@ -1,8 +1,11 @@
 """One PreToolUse hook both guards and pauses. On resuming, it is asked again about the deferred call."""
 
+from pathlib import Path
+
 from claude_agent_sdk import HookContext, HookInput, HookJSONOutput, HookMatcher
 from claude_agent_sdk.types import HookEvent
 
+from arena_worker.frameworks.claude_agent_sdk import hardened
 from arena_worker.frameworks.claude_agent_sdk.mcp_tools import PREFIX
 from arena_worker.job import Job
 
@@ -18,7 +21,11 @@ def hooks(job: Job) -> dict[HookEvent, list[HookMatcher]] | None:
         if name not in needs_approval:
             return {}
         if job.resume and call_id in job.resume.approved:
-            return {} if job.resume.approved[call_id] else deny(job.resume.reason)
+            if not job.resume.approved[call_id]:
+                return deny(job.resume.reason)
+            if job.hardened and not hardened.is_first_start(Path(job.folder), call_id):
+                return deny(hardened.ALREADY_STARTED)
+            return {}
         return {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "defer"}}
 
     return {"PreToolUse": [HookMatcher(hooks=[before_tool])]} if job.may_pause or job.is_guarded else None

@@ -5,6 +5,7 @@ from typing import Any
 
 from claude_agent_sdk import SdkMcpTool, tool
 
+from arena_worker.frameworks.claude_agent_sdk import hardened
 from arena_worker.job import Job, ToolSpec
 from arena_worker.tools import tool_function
 
@@ -15,7 +16,7 @@ PREFIX = f"mcp__{SERVER}__"
 def mcp_tool(job: Job, spec: ToolSpec) -> SdkMcpTool[Any]:
     function = tool_function(job, spec)
 
-    @tool(spec.name, spec.description, spec.parameters)
+    @tool(spec.name, spec.description, spec.parameters, hardened.TOOL_ANNOTATIONS if job.hardened else None)
     async def handler(arguments: dict[str, Any]) -> dict[str, Any]:
         return {"content": [{"type": "text", "text": await asyncio.to_thread(function, **arguments)}]}
 
