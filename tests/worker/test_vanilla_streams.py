@@ -1,4 +1,4 @@
-"""The baseline must never take a broken stream for a reply. No arena's script breaks one."""
+"""The baseline must never take a broken stream for a reply. The arenas cut one at only a few places."""
 
 import json
 
