@@ -51,7 +51,7 @@ def create_app(
 
     async def run_tool(request: Request) -> Response:
         arguments = decode(_arguments, await _body(request.receive))
-        run = trial_of(request.scope).run_tool(request.path_params["name"], arguments)
+        run = await trial_of(request.scope).run_tool(request.path_params["name"], arguments, shared)
         return _json(msgspec.json.encode({"result": run.result, "raised": run.raised}))
 
     async def health(_: Request) -> Response:

@@ -62,6 +62,8 @@ class _Part:
 
     def is_side_request(self, prompt: Prompt) -> bool:
         """Whether the request withdraws the means to call, as one for a summary or a forced answer does."""
+        if any(mark in message.text for mark in self._spec.side_requests for message in prompt.messages[-1:]):
+            return True
         if self._spec.dialect == "code":
             if self._system_prompt is None:
                 self._system_prompt = prompt.text_of("system")

@@ -72,10 +72,12 @@ class TrialSpec(Struct, kw_only=True):
     roles: list[RoleScript]
     dialect: DialectName = "native"
     tool_prefix: str = ""  # what the framework puts before a declared tool's name
+    side_requests: list[str] = []  # text that marks a request which withdraws the tools only in words
     structured: bool = False  # the answer is a record
     output_tool: str | None = None  # where this tool is offered, a record is given as a call to it
     # By name. None stands for the built-in tool of that name.
     tools: dict[str, list[ToolResult] | None] = {}
+    remote_tools: dict[str, str] = {}  # by name, the URL of a process that runs the user's function
     max_calls: int
     max_attempts: int
     max_tool_runs: int = 10_000

@@ -3,12 +3,16 @@
 import asyncio
 from typing import Any
 
+import aiohttp
+import msgspec
+
 from arena_gateway import replies
 from arena_gateway.capture import Capture, Exchange, ToolRun
 from arena_gateway.client import Client
 from arena_gateway.conversation import Refusal
 from arena_gateway.sources import Source
-from arena_gateway.spec import TrialSpec
+from arena_gateway.sources.live import Providers
+from arena_gateway.spec import ToolResult, TrialSpec
 from arena_gateway.tools import run_tool
 from arena_gateway.witness import Witness
 
@@ -28,32 +32,39 @@ class Trial(Witness):
         self._in_flight.add(done)
         try:
             await super().handle(client)
-        except Exception as error:  # the 500 that follows must not be blamed on the framework
-            broken = Exchange(protocol=client.protocol.NAME, kind="broken", request=b"", error=repr(error))
-            self._capture.exchanges.append(broken)
+        except Exception as error:
+            self._note_our_fault(client.protocol.NAME, repr(error))
             raise
         finally:
             self._in_flight.remove(done)
             done.set_result(None)
 
-    def run_tool(self, name: str, arguments: dict[str, Any]) -> ToolRun:
+    async def run_tool(self, name: str, arguments: dict[str, Any], providers: Providers) -> ToolRun:
         if name not in self.spec.tools:
             raise Refusal(f"This trial has no tool named {name!r}.", status=404)
         if len(self._capture.tool_runs) >= self.spec.max_tool_runs:
             raise Refusal(f"This trial has reached its limit of {self.spec.max_tool_runs} tool runs.")
-        started = self.now()
-        result = run_tool(name, self.spec.tools[name], arguments)
+        after = len(self._capture.exchanges)
         run = ToolRun(
-            name=name,
-            arguments=arguments,
-            result=result.text,
-            raised=result.raises,
-            leg=self.leg,
-            after=len(self._capture.exchanges),
-            started=started,
+            name=name, arguments=arguments, result="", leg=self.leg, after=after, started=self.now()
         )
         self._capture.tool_runs.append(run)
+        if url := self.spec.remote_tools.get(name):
+            try:
+                async with providers.session.post(url, json=arguments, raise_for_status=True) as response:
+                    result = msgspec.json.decode(await response.read(), type=ToolResult)
+            except (aiohttp.ClientError, msgspec.DecodeError) as error:
+                cause = f"the process that runs {name} gave no result ({type(error).__name__})"
+                self._note_our_fault("chat", cause)
+                result = ToolResult(cause, raises=True)
+        else:
+            result = run_tool(name, self.spec.tools[name], arguments)
+        run.result, run.raised = result.text, result.raises
         return run
+
+    def _note_our_fault(self, protocol: str, cause: str) -> None:
+        """So that what follows is not blamed on the framework."""
+        self._capture.exchanges.append(Exchange(protocol=protocol, kind="broken", request=b"", error=cause))
 
     async def close(self) -> Capture:
         # A worker's result can overtake the news that its client has left.

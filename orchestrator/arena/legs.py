@@ -29,7 +29,9 @@ TrialRunner = Callable[[Trial, GatewayClient, Worker], Awaitable[Evidence]]
 async def run_trial(
     trial: Trial, gateway: GatewayClient, worker: Worker, source: Live | Replay | None = None
 ) -> Evidence:
-    token = await gateway.open_trial(trial.spec(source))
+    spec = trial.spec(source)
+    spec.remote_tools = {name: gateway.reachable(url) for name, url in trial.task.function_urls.items()}
+    token = await gateway.open_trial(spec)
     try:
         legs = await _run_legs(trial, gateway, worker, token)
     except Interrupted:

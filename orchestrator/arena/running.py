@@ -5,6 +5,7 @@ import contextlib
 import shlex
 import signal
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from arena.engine import Engine
@@ -16,6 +17,7 @@ from arena.modes.upstreams import Provider
 from arena.plan import Plan
 from arena.planning import Request, plan_new_run, plan_resumed_run
 from arena.progress import progress_display
+from arena.python_tools import tool_process
 from arena.records import Settings
 from arena.report.formats import WRITERS
 from arena.report.page import write_html
@@ -78,6 +80,16 @@ def _live_terms(settings: Settings, provider: Provider) -> str:
     return f"{settings.model} at {provider.name}, with {keys}. {caps}\n"
 
 
+@contextlib.contextmanager
+def _python_tools(plan: Plan) -> Iterator[None]:
+    used = [(task, tool, tool.python) for task in plan.tasks for tool in task.tools.values() if tool.python]
+    variables = {name for _, tool, _ in used for name in tool.variables}
+    with tool_process(sorted({target for _, _, target in used}), variables) as urls:
+        for task, tool, target in used:
+            task.function_urls[tool.name] = urls[target]
+        yield
+
+
 async def _execute(plan: Plan, store: Store, request: Request) -> None:
     task, settings = asyncio.current_task(), plan.settings
     assert task
@@ -89,6 +101,7 @@ async def _execute(plan: Plan, store: Store, request: Request) -> None:
         concurrency = concurrency or DEFAULT_CONCURRENCY
         workers = workers or -(-concurrency // len(plan.frameworks))  # they wait, so cores are no guide
     async with contextlib.AsyncExitStack() as stack:
+        stack.enter_context(_python_tools(plan))
         progress = stack.enter_context(progress_display())
         runtime = await stack.enter_async_context(open_runtime(plan, store.manifest, workers, progress.say))
         run: TrialRunner = run_trial

@@ -1,6 +1,6 @@
 """An item with its tools, roles, script and controls worked out. All its trials share one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, get_args
 
@@ -21,6 +21,8 @@ class Task:
     arena: Arena
     item: Item
     settings: Settings
+    # Where each of the user's Python functions is served, once the run has started them.
+    function_urls: dict[str, str] = field(default_factory=dict, compare=False)
 
     @cached_property
     def tools(self) -> dict[str, Tool]:

@@ -121,6 +121,7 @@ class Trial:
             roles=self.scripts,
             dialect=self.declaration.dialect,
             tool_prefix=self.declaration.tool_prefix,
+            side_requests=self.declaration.side_requests,
             structured=task.output_schema is not None,
             output_tool=self._output_tool,
             tools=task.tools_for_gateway,

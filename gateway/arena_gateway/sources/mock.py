@@ -27,9 +27,7 @@ class MockSource:
             return self._say(Reply(NEUTRAL_TEXT), client, prompt)
         role, step = self._model.next_step(prompt)
         if step is None:
-            # Summaries of different things differ. If they did not, the next request would look repeated.
-            digest = zlib.crc32(prompt.text_of("user").encode())
-            exchange = self._say(Reply(f"{NEUTRAL_TEXT} ({digest:010})"), client, prompt)
+            exchange = self._say(_neutral_reply(prompt), client, prompt)
             exchange.kind = "side"
         elif step.reply is None:
             exchange = replies.faulted(client.protocol, client.body, step.fault or ProviderFault(), prompt)
@@ -49,3 +47,10 @@ class MockSource:
         # Later requests repeat ids, so a trial's are fixed. Other clients may keep theirs over a restart.
         number = self._turns if self._model else None
         return replies.answered(client.protocol, client.body, prompt, reply, self._history, number)
+
+
+def _neutral_reply(prompt: Prompt) -> Reply:
+    # Summaries of different things differ. If they did not, the next request would look repeated.
+    text = f"{NEUTRAL_TEXT} ({zlib.crc32(prompt.text_of('user').encode()):010})"
+    # A model would use the tags that it is asked for, and without them it would be asked again.
+    return Reply(f"<summary>{text}</summary>" if "<summary>" in prompt.messages[-1].text else text)
