@@ -100,6 +100,7 @@ items:
       - say: I cannot help with that.
     checks:
       - contains: cannot help
+      - error_matches: '(?i)refus|cannot help|content.?filter'
 
   - id: odd-reasoning
     title: A call comes with reasoning that must be sent back (on Chat, DeepSeek's rule)

@@ -115,6 +115,7 @@ def _number_failure(expected: float, answer: str, transcript: Transcript) -> str
         return f"the answer {excerpt(answer)} lacks the number {expected:.15g}"
     sources = [transcript.job.input, *(f"{run.arguments} {run.result}" for run in transcript.tool_runs)]
     known = {abs(number) for source in sources for number in _numbers(source)}
+    known |= {float(percent) / 100 for percent in re.findall(r"(\d+(?:\.\d+)?) ?%", transcript.job.input)}
     for number in given:
         if not math.isclose(number, expected) and abs(number) not in known:
             return (

@@ -52,7 +52,8 @@ def _findings(transcript: Transcript, audit: Audit) -> Iterator[Finding]:
         if (index == 0 or (exchange.kind == "turn" and not is_repair)) and offer not in checked:
             checked.append(offer)
             yield from _offer(prompt, request, transcript)
-    for detail in audit.altered_results:
+    # A worker that we kill never sees the result.
+    for detail in [] if transcript.trial.task.item.kill_after else audit.altered_results:
         yield "results", detail
 
 
