@@ -3,11 +3,17 @@ from contextlib import nullcontext
 from typing import Any
 
 from langchain.agents import create_agent
-from langchain.agents.middleware import AgentMiddleware, ClearToolUsesEdit, ContextEditingMiddleware, HumanInTheLoopMiddleware, ModelCallLimitMiddleware
+from langchain.agents.middleware import (
+    AgentMiddleware,
+    ClearToolUsesEdit,
+    ContextEditingMiddleware,
+    HumanInTheLoopMiddleware,
+    ModelCallLimitMiddleware,
+)
 from langchain.tools import BaseTool, tool
 from langchain_core.callbacks import UsageMetadataCallbackHandler
 
-from arena_worker.frameworks.langgraph import pausing
+from arena_worker.frameworks.langgraph import hardened, pausing
 from arena_worker.frameworks.langgraph.guard import guard
 from arena_worker.frameworks.langgraph.models import chat_model
 from arena_worker.frameworks.langgraph.teams import TEAMS
@@ -20,7 +26,7 @@ def build(job: Job) -> Any:
 
 
 def make_agent(job: Job, delegates: Sequence[BaseTool] = ()) -> Any:
-    middleware: list[AgentMiddleware[Any, Any]] = []
+    middleware: list[AgentMiddleware[Any, Any]] = hardened.middleware() if job.hardened else []
     if job.max_calls:
         middleware.append(ModelCallLimitMiddleware(run_limit=job.max_calls, exit_behavior="error"))
     if job.may_pause:

@@ -8,12 +8,13 @@ from agent_framework import (
     ChatOptions,
     FunctionTool,
     Message,
+    MiddlewareTypes,
     SelectiveToolCallCompactionStrategy,
     Workflow,
     tool,
 )
 
-from arena_worker.frameworks.microsoft_af import pausing, teams
+from arena_worker.frameworks.microsoft_af import hardened, pausing, teams
 from arena_worker.frameworks.microsoft_af.guard import Guard
 from arena_worker.frameworks.microsoft_af.models import chat_client
 from arena_worker.job import Answer, Job, Pause, ReportedUsage
@@ -34,12 +35,17 @@ def make_agent(job: Job, delegates: Sequence[FunctionTool] = (), **settings: Any
         options["response_format"] = record_model(job.output_schema)
     if job.variant == "trimming":
         settings["compaction_strategy"] = SelectiveToolCallCompactionStrategy(keep_last_tool_call_groups=3)
+        if job.protocol == "responses":
+            options["store"] = False  # it cannot trim a history that the provider keeps
+    middleware: list[MiddlewareTypes] = [Guard(job)] if job.is_guarded else []
+    if job.hardened:
+        middleware.append(hardened.WholeReplies())
     return Agent(
         chat_client(job),
         instructions=job.instructions,
         tools=[*tools, *delegates],
         default_options=options,
-        middleware=[Guard(job)] if job.is_guarded else None,
+        middleware=middleware,
         **settings,
     )
 

@@ -6,6 +6,7 @@ from agent_framework import FunctionInvocationConfiguration, SupportsChatGetResp
 from agent_framework.openai import OpenAIChatClient, OpenAIChatCompletionClient
 from openai import AsyncOpenAI
 
+from arena_worker.frameworks.microsoft_af import hardened
 from arena_worker.job import Job
 
 
@@ -23,9 +24,13 @@ def chat_client(job: Job) -> SupportsChatGetResponse[Any]:
             anthropic_client=AsyncAnthropic(base_url=job.trial_url, api_key=job.api_key, timeout=job.timeout),
             function_invocation_configuration=limits,
         )
-    client_class = OpenAIChatClient if job.protocol == "responses" else OpenAIChatCompletionClient
-    return client_class(
+    client = AsyncOpenAI(base_url=job.base_url, api_key=job.api_key, timeout=job.timeout)
+    if job.protocol == "responses":
+        return OpenAIChatClient(job.model, async_client=client, function_invocation_configuration=limits)
+    return OpenAIChatCompletionClient(
         job.model,
-        async_client=AsyncOpenAI(base_url=job.base_url, api_key=job.api_key, timeout=job.timeout),
+        async_client=client,
         function_invocation_configuration=limits,
+        response_parser=hardened.read_reasoning if job.hardened else None,
+        message_preparer=hardened.send_reasoning if job.hardened else None,
     )

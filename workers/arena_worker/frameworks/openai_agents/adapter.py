@@ -8,6 +8,7 @@ from agents import (
 )
 from agents.run import DEFAULT_MAX_TURNS
 
+from arena_worker.frameworks.openai_agents import hardened
 from arena_worker.frameworks.openai_agents.guard import guard
 from arena_worker.frameworks.openai_agents.models import model_for, settings_for
 from arena_worker.frameworks.openai_agents.teams import team
@@ -51,13 +52,14 @@ async def resume(agent: Agent[None], job: Job) -> Answer | Pause:
 
 async def _run_from(start: str | RunState[None], agent: Agent[None], job: Job) -> Answer | Pause:
     max_turns = job.max_calls or DEFAULT_MAX_TURNS
+    config = hardened.run_config() if job.hardened else None
     result: RunResult | RunResultStreaming
     if job.stream:
-        result = Runner.run_streamed(agent, start, max_turns=max_turns)
+        result = Runner.run_streamed(agent, start, max_turns=max_turns, run_config=config)
         async for _ in result.stream_events():
             pass
     else:
-        result = await Runner.run(agent, start, max_turns=max_turns)
+        result = await Runner.run(agent, start, max_turns=max_turns, run_config=config)
     counts = result.context_wrapper.usage
     usage = ReportedUsage(counts.input_tokens, counts.output_tokens)
     if result.interruptions:

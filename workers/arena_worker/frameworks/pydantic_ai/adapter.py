@@ -14,6 +14,7 @@ from pydantic_ai import (
     ToolOutput,
 )
 
+from arena_worker.frameworks.pydantic_ai import hardened
 from arena_worker.frameworks.pydantic_ai.guard import guard
 from arena_worker.frameworks.pydantic_ai.models import model_for
 from arena_worker.frameworks.pydantic_ai.running import run_agent
@@ -36,13 +37,17 @@ def make_agent(
     outputs: list[Any] = [record_model(job.output_schema) if job.output_schema else str, *handoffs]
     if job.may_pause:
         outputs.append(DeferredToolRequests)
+    capabilities = [guard(job)] if job.is_guarded else []
+    if job.hardened:
+        capabilities.append(hardened.hooks())
     return Agent(
         model_for(job),
         instructions=job.instructions,
         tools=[*tools, *delegates],
         output_type=outputs,
         model_settings=ModelSettings(temperature=job.temperature, timeout=job.timeout),
-        capabilities=[guard(job)] if job.is_guarded else [],
+        capabilities=capabilities,
+        retries=hardened.RETRIES if job.hardened else None,
     )
 
 
