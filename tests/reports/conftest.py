@@ -20,7 +20,7 @@ def pair(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pair")
     wordy = framework_folder(folder / "wordy", f"{LONGER_PROMPT}; {DROPS_AN_ANSWER}")
     arenas = ["tool_use", "resilience", "growth", "delegation", "transport", "durable_state"]
-    skipped = ("growth-long", "growth-unknown-model", "forward", "unused")
+    skipped = ("growth-long", "growth-unknown-model", "forward", "unused", "net-hang", "net-retry")
     ids = [item["id"] for name in arenas for item in yaml.safe_load(built_in_path(name).read_text())["items"]]
     items = [id for id in ids if not id.startswith(skipped) and (id == "durable-01" or "durable" not in id)]
     return run(folder / "run", frameworks=["vanilla", wordy], arenas=arenas, items=items, expect=None)

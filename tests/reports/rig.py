@@ -3,9 +3,12 @@
 import json
 import re
 
+from click.testing import CliRunner
 from msgspec.structs import replace
-from support import SHOP, arena, framework_folder, run, write
+from support import SHOP, framework_folder, write
+from support import arena as arena_process
 
+from arena.cli import main
 from arena.store import create_run, read_run
 
 # Statements for an adapter to run first.
@@ -14,7 +17,7 @@ LONGER_PROMPT = "job = " + _CHANGED_JOB("instructions=job.instructions + ' Think
 ONE_MORE_CALL = (
     f"vanilla.complete({_CHANGED_JOB('tools=[]')}, [{{'role': 'user', 'content': 'Make a plan.'}}])"
 )
-LOSES_THE_ITEM = "return ''"
+LOSES_THE_ITEM = "vanilla.run(agent, job); return ''"
 # It hides the error of an empty reply.
 DROPS_AN_ANSWER = (
     "vanilla.AgentError = type('Empty', (Exception,), {})\n"
@@ -44,10 +47,19 @@ HOSTILE_ARENA = {
 }
 
 
+def arena(*arguments, expect=0):
+    """In this process, which is many times quicker for a command that only reads."""
+    done = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert done.exit_code == expect, done.output
+    return done
+
+
 def doctored(folder, statement="pass", arena_text=SHOP):
     """A run of the framework `mine` on one item."""
     mine, shop = framework_folder(folder / "mine", statement), write(folder / "shop.yaml", arena_text)
-    return run(folder / "run", frameworks=[mine], arenas=[shop], expect=None).folder
+    options = ["--runtime=local", "--framework", mine, "--arena", shop, "--out", folder / "run"]
+    assert "Charts and evidence" in arena_process("run", *options, expect=None).stdout
+    return folder / "run"
 
 
 def report(folder, form):

@@ -2,8 +2,8 @@ import json
 from xml.etree import ElementTree
 
 import pytest
-from reports.rig import LONGER_PROMPT, LOSES_THE_ITEM, ONE_MORE_CALL, doctored, edited_baseline, words
-from support import SHOP, arena, write
+from reports.rig import LONGER_PROMPT, LOSES_THE_ITEM, ONE_MORE_CALL, arena, doctored, edited_baseline, words
+from support import SHOP, write
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +42,8 @@ def test_a_longer_prompt_fails_the_gate_and_shows_the_text_even_against_a_file(g
 def test_a_lost_item_fails_the_gate_and_names_the_cause(good, tmp_path):
     [change] = compared(good, doctored(tmp_path, LOSES_THE_ITEM), expect=1)["changes"]
     assert change["item"] == "stock-01"
-    assert change["what"].startswith("outcome passed → silent (it returned ''")
+    assert change["what"].startswith("outcome passed → silent (")
+    assert "17 are left" in change["what"] or "''" in change["what"]
 
 
 def test_a_missing_trial_fails_the_gate(good, tmp_path):

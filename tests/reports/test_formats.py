@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
-from reports.rig import ATTACK, report
-from support import arena, trials_of
+from reports.rig import ATTACK, arena, report
+from support import run
 
 from arena.report.formats import WRITERS
 
@@ -42,15 +42,16 @@ def test_a_bug_report_has_a_command_that_reproduces_the_loss(pair, tmp_path):
     assert "### Request 1" in text
     assert 'File "arena_worker/' in text
     assert 'File "/' not in text
-    program, *arguments = shlex.split(re.search(r"```sh\n(.*)", text)[1])
-    arena(*arguments, "--runtime=local", "--out", tmp_path)
-    assert [(t["item"], t["outcome"]) for t in trials_of(tmp_path)] == [("res-11", "raised")]
+    again = run(tmp_path, frameworks=[], options=shlex.split(re.search(r"```sh\narena run (.*)", text)[1]))
+    assert again.outcomes() == {"res-11": "raised"}
 
 
-def outputs(run):
-    yield from (report(run.folder, form) for form in WRITERS if form != "json")
-    yield from (arena("show", run.folder, "vanilla", "bad", f"--format={f}").stdout for f in ("text", "md"))
-    yield from (arena("guide", "--from", run.folder, f"--format={f}").stdout for f in ("table", "md"))
+def outputs(stored):
+    yield from (report(stored.folder, form) for form in WRITERS if form != "json")
+    yield from (
+        arena("show", stored.folder, "vanilla", "bad", f"--format={f}").stdout for f in ("text", "md")
+    )
+    yield from (arena("guide", "--from", stored.folder, f"--format={f}").stdout for f in ("table", "md"))
 
 
 def test_no_control_character_reaches_a_display(hostile):

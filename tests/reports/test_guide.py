@@ -2,8 +2,7 @@ import json
 
 import pytest
 from msgspec.structs import replace
-from reports.rig import words
-from support import arena
+from reports.rig import arena, words
 
 from arena.guide import advise, load_results
 from arena.guide.needs import Needs

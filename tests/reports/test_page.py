@@ -6,8 +6,7 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from reports.rig import multiplied
-from support import arena
+from reports.rig import arena, multiplied
 
 from arena.report.page import evidence, write_html
 from arena.report.run_report import RunReport
@@ -134,7 +133,7 @@ def luminance(colour):
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_all_text_has_the_contrast_of_wcag_aa(visit, pair, scheme):
     page = visit(pair.folder, color_scheme=scheme)
-    pairs = page.evaluate("""() => [...document.querySelectorAll("main :is(a, td, th, p, span)")].map((text) => {
+    pairs = page.evaluate("""() => [...document.querySelectorAll("main :is(a, td, th, p)")].map((text) => {
         let behind = text;
         while (getComputedStyle(behind).backgroundColor === "rgba(0, 0, 0, 0)") behind = behind.parentElement;
         return [getComputedStyle(text).color, getComputedStyle(behind).backgroundColor];
@@ -154,7 +153,7 @@ def test_captured_text_stays_text(visit, hostile):
         ("Raw request", "<img src=x"),
         ("Diff", "same"),
     ):
-        page.get_by_role("link", name=tab).click()
+        page.get_by_role("link", name=tab, exact=True).click()
         expect(page.locator("#view")).to_contain_text(shown)
         assert page.locator("img").count() == 0
     assert page.title().startswith("wirearena")

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 from xml.etree import ElementTree
 
 import msgspec
@@ -10,8 +11,9 @@ from support import ROOT, write
 
 from arena.errors import InputError
 from arena.publishing.docs import PICTURE, generated_files
-from arena.publishing.reference import differences, reference_summary, write_reference
+from arena.publishing.reference import differences, reference_summary, without_this_machine, write_reference
 from arena.report.summary import Summary, read_summary
+from arena.store import create_run, read_run
 
 
 @pytest.fixture(scope="module")
@@ -79,9 +81,17 @@ def test_a_stale_table_is_a_difference(summary):
     assert first.title in found
 
 
-def test_an_errors_paths_are_not_published(tmp_path):
-    summary = reference_summary(doctored(tmp_path, "raise OSError(os.getcwd() + ' ' + job.trial_url)"))
-    assert summary.scores[0].cause == "OSError: <path> <gateway>"
+def test_an_errors_paths_are_not_published():
+    error = f"Cannot write '{Path.home()}/a/b.db' for http://127.0.0.1:4040/t/token/v1 or /etc/hosts"
+    assert without_this_machine(error) == "Cannot write '<path>' for <gateway> or /etc/hosts"
+
+
+def test_a_run_with_a_harness_error_is_no_reference(good, tmp_path):
+    with read_run(good) as old, create_run(tmp_path, old.manifest, old.arenas) as new:
+        [score] = old.scores()
+        new.add(msgspec.structs.replace(score, outcome="harness_error"), *old.evidence(score))
+    with pytest.raises(InputError, match="1 harness errors"):
+        reference_summary(tmp_path)
 
 
 def test_the_check_fails_on_a_run_that_is_not_the_reference(good):

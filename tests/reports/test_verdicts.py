@@ -35,6 +35,8 @@ def verdicts(before, after, **terms):
         ({}, {"attempts": 5}, "change"),
         ({}, {"outcome": "unsupported", "llm_calls": 0}, "regression"),
         ({"outcome": "raised"}, {"outcome": "silent"}, "regression"),
+        ({"outcome": "raised"}, {"outcome": "crashed"}, "regression"),
+        ({"outcome": "failed"}, {"outcome": "failed", "wrong_effect": True}, "regression"),
         ({"outcome": "raised"}, {"outcome": "harness_error"}, "regression"),
         ({"outcome": "raised"}, {"llm_calls": 3, "prompt_tokens": 2000}, "improvement"),
         ({"outcome": "unsupported"}, {"outcome": "failed"}, "change"),

@@ -16,6 +16,9 @@ from arena.report.summary import SUMMARY, Figures, Summary, summarise
 from arena.report.table import Table
 from arena.store import MANIFEST, read_run
 
+# Messages and a pause's state hold ids and times.
+_VARYING_COLUMNS = ("cause", "state bytes", "store bytes")
+
 
 def reference_summary(run: Path) -> Summary:
     with read_run(run) as store:
@@ -28,11 +31,11 @@ def reference_summary(run: Path) -> Summary:
                 f"{run} has {len(faults)} harness errors or undeclared breaches, such as {first}."
             )
         summary = summarise(report)
-    figures = _without_this_machine(msgspec.json.encode(summary.figures).decode())
+    figures = without_this_machine(msgspec.json.encode(summary.figures).decode())
     return Summary(summary.manifest, msgspec.json.decode(figures, type=Figures))
 
 
-def _without_this_machine(text: str) -> str:
+def without_this_machine(text: str) -> str:
     """An error's message may name a folder, or the gateway's address."""
     folders = {str(folder) for folder in (Path.home(), Path.cwd(), sys.prefix, tempfile.gettempdir())} - {"/"}
     paths = "|".join(map(re.escape, folders))
@@ -85,5 +88,5 @@ def differences(reference: Summary, fresh: Summary) -> Iterator[str]:
 def _fixed_part(table: Table, volatile: set[str]) -> list[list[str]]:
     """A framework with volatile text is held to its trials' figures, which have a tolerance."""
     rows = [row for row in table.rows if re.split(r"[ @]", row[0])[0] not in volatile]
-    columns = [index for index, name in enumerate(table.columns) if name != "cause"]  # messages hold ids
+    columns = [index for index, name in enumerate(table.columns) if name not in _VARYING_COLUMNS]
     return [table.columns, *([] if table.varies else ([row[index] for index in columns] for row in rows))]

@@ -1,0 +1,53 @@
+"""The committed results, and the docs that are drawn from them."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from reports.rig import arena
+from support import ROOT
+
+from arena.built_in_arenas import built_in_names
+from arena.guide import REFERENCE
+from arena.publishing.docs import generated_files
+from arena.report.summary import read_summary
+
+
+def test_the_docs_tables_and_picture_are_those_of_the_results():
+    files = generated_files(read_summary(ROOT / "results"), ROOT)
+    stale = [path.name for path, text in files.items() if path.read_text("utf-8") != text]
+    assert stale == [], "`make docs` redraws them."
+
+
+def test_the_package_ships_the_results_with_no_path_of_a_machine():
+    for name in ("manifest.json", "summary.json"):
+        text = (REFERENCE / name).read_text("utf-8")
+        assert text == (ROOT / "results" / name).read_text("utf-8")
+        assert not re.search(r"(?<![\w.])/(home|root|Users|tmp|var|work)/|127\.0\.0\.1", text)
+
+
+def test_the_guide_answers_with_no_run():
+    advice = json.loads(arena("guide", "--survive-crash", "--roles=3", "--format=json").stdout)
+    dollars = [candidate["projection"]["dollars_a_month"] for candidate in advice["qualified"]]
+    assert len(dollars) > 1
+    assert dollars == sorted(dollars)
+    assert advice["ruled_out"]
+    assert {hazard["arena"] for each in advice["qualified"] for hazard in each["hazards"]} <= set(
+        built_in_names()
+    )
+
+
+@pytest.mark.parametrize("page", ["reports.md", "choosing-a-framework.md"])
+def test_a_pages_commands_work_in_order(page, tmp_path):
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
+    script = "".join(blocks).replace("arena run ", "arena run --runtime local ")
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(
+        ["sh", "-ec", script], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert "vanilla" in done.stdout
