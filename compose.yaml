@@ -16,7 +16,7 @@ x-build: &build
 x-build-arguments: &build-arguments
   BASE_IMAGE: ${WIREARENA_BASE_IMAGE:-python:3.11-slim-bookworm}
   EXTRA_CA: ${WIREARENA_BUILD_CA:-}
-  PIP_INDEX_URL: ${WIREARENA_BUILD_INDEX:-}
+  PIP_INDEX_URL:  # from the environment
 
 x-worker: &worker
   <<: *confined

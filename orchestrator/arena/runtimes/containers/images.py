@@ -29,7 +29,7 @@ SETTINGS = {
     "BASE_IMAGE": "WIREARENA_BASE_IMAGE",
     "REDIS_IMAGE": "WIREARENA_REDIS_IMAGE",
     "EXTRA_CA": "WIREARENA_BUILD_CA",
-    "PIP_INDEX_URL": "WIREARENA_BUILD_INDEX",
+    "PIP_INDEX_URL": "PIP_INDEX_URL",
 }
 LARGEST_CONTEXT = 256 * 2**20
 _INSTALLER = ["installer.lock", "with-index.sh"]
@@ -87,6 +87,7 @@ def redis_recipe() -> Recipe:
 def build(client: docker.DockerClient, recipe: Recipe, say: Callable[[str], None]) -> str:
     """Returns the image's digest. An image that was built from the same files is kept."""
     given = {argument: os.environ[name] for argument, name in SETTINGS.items() if os.environ.get(name)}
+    given.setdefault("EXTRA_CA", "")  # as Compose passes it, so that the two share cached layers
     context = _context(recipe.files)
     bases = [given.get("BASE_IMAGE"), given.get("REDIS_IMAGE")]
     sources = hashlib.sha256(context + repr(bases).encode()).hexdigest()
