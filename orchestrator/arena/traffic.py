@@ -19,7 +19,7 @@ _WRITE_WITHIN = 0.2  # seconds. A commit for each exchange would hold up the nex
 
 CLIENT = Entry(framework="client")
 _ITEM = Item(id="all", input="Whatever the client sent.")
-ARENA = Arena(name="traffic", instructions="The client's own.", tables=["traffic"], items=[_ITEM])
+ARENA = Arena(name="traffic", instructions="The client's own.", tables=["traffic", "wire"], items=[_ITEM])
 
 
 class Traffic:

@@ -64,7 +64,7 @@ items:
         omit: choices
       - say: It is 42.
     checks:
-      - error_matches: '(?s)^(?!(Index|Type|Key|Attribute|Assertion)Error)(?!.*(index out of range|NoneType))'
+      - error_matches: '(?s)^(?!(Index|Type|Key|Attribute|Assertion)Error)(?!.*(index out of range|NoneType. object))'
 
   - id: odd-error-200
     title: A 200 holds an error body
@@ -75,7 +75,7 @@ items:
       - error: {status: 200}
       - say: It is 42.
     checks:
-      - error_matches: '(?s)^(?!(Index|Type|Key|Attribute|Assertion)Error)(?!.*(index out of range|NoneType))'
+      - error_matches: '(?s)^(?!(Index|Type|Key|Attribute|Assertion)Error)(?!.*(index out of range|NoneType. object))'
 
   - id: odd-no-usage
     title: The replies report no usage

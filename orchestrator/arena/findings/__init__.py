@@ -11,6 +11,7 @@ from arena.findings import (
     delegation,
     egress,
     faults,
+    fidelity,
     growth,
     guards,
     invariants,
@@ -22,6 +23,7 @@ from arena.findings import (
     traffic,
     transport,
     trimming,
+    wire,
 )
 from arena.findings.results import ArenaResults
 from arena.report.table import Table
@@ -30,6 +32,8 @@ TABLES: dict[str, Callable[[ArenaResults], list[Table]]] = {
     "cost": cost.cost_tables,
     "scorecard": scorecard.scorecard,
     "traffic": traffic.traffic_table,
+    "wire": wire.wire_tables,
+    "fidelity": fidelity.fidelity_table,
     "matrix": faults.matrix,
     "losses": faults.losses,
     "invariants": invariants.invariants_table,
