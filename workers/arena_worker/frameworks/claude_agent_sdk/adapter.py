@@ -18,8 +18,8 @@ from arena_worker.job import Answer, Job, Pause, PendingCall, ReportedUsage
 
 # Left to itself, the SDK falls back on any `claude` that it finds on the machine.
 BUNDLED_CLI = Path(claude_agent_sdk.__file__).parent / "_bundled" / "claude"
-# It always summarises, near the end of the window. This share of the window is about 2,500 tokens.
-EARLY_COMPACTION = {"CLAUDE_AUTOCOMPACT_PCT_OVERRIDE": "1.4"}
+# Summarises at about 2,500 tokens of history. The percentage does nothing unless a window is set too.
+EARLY_COMPACTION = {"CLAUDE_CODE_AUTO_COMPACT_WINDOW": "100000", "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE": "4"}
 
 
 def build(job: Job) -> ClaudeAgentOptions:
