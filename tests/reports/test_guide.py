@@ -61,6 +61,12 @@ def test_the_worst_hazard_comes_first_with_its_command(pair):
     assert worst["command"].endswith("wordy --arena resilience --item res-11")
 
 
+def test_a_loss_that_all_share_is_told_once(pair):
+    advice = guide(pair)
+    assert "One 429" in [hazard["title"] for hazard in advice["shared_hazards"]]
+    assert [len(candidate["hazards"]) for candidate in advice["qualified"]] == [1, 1]
+
+
 def test_a_hardened_entry_can_meet_a_need_and_lift_a_hazard(pair):
     summary = load_results(pair.folder)
     [shipped] = [t for t in summary.figures.trials if (t.entry.framework, t.arena) == ("wordy", "resilience")]
@@ -72,7 +78,7 @@ def test_a_hardened_entry_can_meet_a_need_and_lift_a_hazard(pair):
     )
     [wordy] = advise(summary, Needs({"faults": "resilience"})).qualified
     assert wordy.conditions == ["faults: only with --profile hardened"]
-    assert [hazard.hardened_passes for hazard in wordy.hazards][:2] == [True, None]
+    assert [hazard.hardened_passes for hazard in wordy.hazards] == [True]
 
 
 def test_it_says_what_was_not_measured(pair):

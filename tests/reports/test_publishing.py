@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -23,39 +24,41 @@ def summary(pair):
 
 def fill(summary, root, text):
     page = write(root / "README.md", text)
-    return generated_files(summary, root)[page]
+    files, problems = generated_files(summary, root)
+    return files[page], problems
 
 
 def test_a_table_replaces_what_stood_between_its_markers(summary, tmp_path):
     example = "```\n<!-- table: An example -->\n```\n"
-    text = fill(
+    text, _ = fill(
         summary, tmp_path, f"{example}<!-- table: wordy: results -->\nstale\n<!-- /table -->\nAfter.\n"
     )
     assert text.startswith(example)
     assert "| silent | resilience/res-11 | The reply is empty" in text
     assert "stale" not in text
     assert text.endswith("<!-- /table -->\nAfter.\n")
-    assert fill(summary, tmp_path, text) == text
+    assert fill(summary, tmp_path, text) == (text, [])
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         (
-            "<!-- table: Headlines -->\n<!-- /table -->\n",
+            "<!-- table: Headlines -->\nProse.\n<!-- /table -->\n",
             "README.md: Unknown table .* Did you mean 'Headline'",
         ),
         ("<!-- table: Headline -->\nProse.\n<!-- table: Headline -->\n<!-- /table -->\n", "has no line"),
     ],
 )
-def test_a_bad_marker_is_an_error(summary, tmp_path, text, cause):
-    with pytest.raises(InputError, match=cause):
-        fill(summary, tmp_path, text)
+def test_a_bad_marker_is_an_error_and_loses_no_text(summary, tmp_path, text, cause):
+    filled, [problem] = fill(summary, tmp_path, text)
+    assert re.search(cause, problem)
+    assert "Prose." in filled
 
 
 def test_the_picture_names_each_framework(summary, tmp_path):
     write(tmp_path / "README.md", "")
-    picture = ElementTree.fromstring(generated_files(summary, tmp_path)[tmp_path / PICTURE])
+    picture = ElementTree.fromstring(generated_files(summary, tmp_path)[0][tmp_path / PICTURE])
     assert {"vanilla", "wordy"} <= set(picture.itertext())
 
 

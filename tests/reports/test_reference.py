@@ -18,7 +18,8 @@ from arena.report.summary import read_summary
 
 
 def test_the_docs_tables_and_picture_are_those_of_the_results():
-    files = generated_files(read_summary(ROOT / "results"), ROOT)
+    files, problems = generated_files(read_summary(ROOT / "results"), ROOT)
+    assert problems == []
     stale = [path.name for path, text in files.items() if path.read_text("utf-8") != text]
     assert stale == [], "`make docs` redraws them."
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from arena.errors import InputError
 from arena.findings.results import counted, passed, passed_of
-from arena.guide.hazards import Hazard, hardened, hazards_of
+from arena.guide.hazards import Hazard, hardened, hazards_of, shared_by_all
 from arena.guide.needs import Needs
 from arena.guide.projection import Projection, Projector, Unmeasured
 from arena.records import Entry, Score
@@ -35,6 +35,7 @@ class Advice:
     basis: list[str]
     qualified: list[Candidate]  # the cheapest first
     ruled_out: dict[str, list[str]]  # the reasons, by label
+    shared_hazards: list[Hazard]  # they tell no framework from another, so no candidate lists them
     not_measured: list[str]
 
 
@@ -53,6 +54,7 @@ def advise(summary: Summary, needs: Needs) -> Advice:
                 f"These results cannot tell who meets the need {need!r}: they have no arena {arena}."
             )
     projector = Projector(summary, headline, needs)
+    shared = shared_by_all([hazards_of(summary, headline, entry, None) for entry in headline.entries])
     qualified, ruled_out = [], {}
     for entry in headline.entries:
         reasons, conditions = _judge(headline, entry, needs)
@@ -64,13 +66,13 @@ def advise(summary: Summary, needs: Needs) -> Advice:
             ruled_out[headline.labels[entry]] = reasons
             continue
         hazards = hazards_of(summary, headline, entry, projection.mechanism)
+        hazards = [hazard for hazard in hazards if all(hazard.kind != other.kind for other in shared)]
         label = headline.labels[entry]
         qualified.append(Candidate(entry.framework, label, entry.version, projection, conditions, hazards))
     qualified.sort(key=lambda candidate: candidate.projection.rank)
     basis = [_source(summary), *projector.basis()]
-    return Advice(
-        needs, basis, qualified, ruled_out, list(_not_measured(summary, headline, needs, projector))
-    )
+    not_measured = list(_not_measured(summary, headline, needs, projector))
+    return Advice(needs, basis, qualified, ruled_out, shared, not_measured)
 
 
 def _judge(headline: Headline, entry: Entry, needs: Needs) -> tuple[list[str], list[str]]:

@@ -28,6 +28,10 @@ class Hazard:
     hardened_passes: bool | None  # None: not measured
     cures: list[str]  # the hardened profile's settings for it, where that passes
 
+    @property
+    def kind(self) -> tuple[str, str, str]:
+        return self.harm, self.arena, self.title
+
 
 def hardened(entry: Entry) -> Entry:
     return replace(entry, profile="hardened")
@@ -45,11 +49,26 @@ def hazards_of(summary: Summary, headline: Headline, entry: Entry, mechanism: st
     return [_hazard(summary, headline, alike) for alike in alike_losses(trials, summary.titles)]
 
 
+def shared_by_all(hazards: list[list[Hazard]]) -> list[Hazard]:
+    """Of several frameworks' hazards, those that each has alike and that no hardened profile cures."""
+    if len(hazards) < 2:
+        return []
+    common = set.intersection(*({hazard.kind for hazard in each} for each in hazards))
+    return [
+        hazard
+        for hazard in hazards[0]
+        if hazard.kind in common
+        and not any(other.hardened_passes for each in hazards for other in each if other.kind == hazard.kind)
+    ]
+
+
 def _hazard(summary: Summary, headline: Headline, alike: list[Score]) -> Hazard:
     first, items = alike[0], list(dict.fromkeys(score.item for score in alike))
     retried = [s for s in counted(headline.trials(hardened(first.entry), first.arena)) if s.item in items]
-    passes = all(score.outcome == "passed" for score in retried) if retried else None
     cures = summary.manifest.frameworks[first.framework].declaration.hardened
+    passes = all(score.outcome == "passed" for score in retried) if retried else None
+    if not passes and not cures:  # its hardened profile sets nothing, so there was no cure to try
+        passes = None
     title = summary.titles.get((first.arena, first.item), first.item)
     return Hazard(
         harm=harm_of(first),

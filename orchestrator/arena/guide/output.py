@@ -13,7 +13,7 @@ from arena.report.table import Table
 from arena.report.terminal import print_tables
 from arena.report.text import fenced, for_markdown, one_line, printable
 
-_ON_HAZARDS = "Hazards: the kinds of item that it lost, by how it lost them."
+_ON_HAZARDS = "Hazards: the kinds of item that it lost, by harm, less those that every framework lost alike."
 
 
 def advice_tables(advice: Advice) -> list[Table]:
@@ -68,10 +68,11 @@ def _sections(advice: Advice, most: int) -> Iterator[tuple[str, list[tuple[str, 
     """Headings, each with its points and their commands."""
     if not advice.qualified:
         yield "No framework meets every need", [(line, None) for line in advice.basis[:1]]
-    for candidate in advice.qualified:
-        if shown := candidate.hazards[:most]:
-            part = f": the worst {len(shown)} of {len(candidate.hazards)}" * (shown != candidate.hazards)
-            yield f"Hazards of {candidate.label}{part}", [(_told(each), each.command) for each in shown]
+    owners = {candidate.label: candidate.hazards for candidate in advice.qualified}
+    for owner, hazards in (owners | {"every framework": advice.shared_hazards}).items():
+        if shown := hazards[:most]:
+            part = f": the worst {len(shown)} of {len(hazards)}" * (shown != hazards)
+            yield f"Hazards of {owner}{part}", [(_told(each), each.command) for each in shown]
     yield "Not measured", [(line, None) for line in advice.not_measured]
 
 

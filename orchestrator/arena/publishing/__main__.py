@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, InputError
 from arena.guide import REFERENCE
 from arena.publishing.docs import generated_files
 from arena.publishing.reference import differences, reference_summary, write_reference
@@ -29,10 +29,13 @@ def reference(run: Path) -> None:
 @main.command()
 def docs() -> None:
     """Fill the docs from the reference results."""
-    for path, text in generated_files(read_summary(REFERENCE), Path()).items():
+    files, problems = generated_files(read_summary(REFERENCE), Path())
+    for path, text in files.items():
         if not path.exists() or path.read_text("utf-8") != text:
             path.write_text(text, "utf-8")
             click.echo(f"Wrote {path}")
+    if problems:
+        raise InputError("\n".join(problems))
 
 
 @main.command()

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -29,17 +30,14 @@ _EXAMPLE_NEEDS = {
 }
 
 
-def generated_files(summary: Summary, root: Path) -> dict[Path, str]:
-    """What each file should hold."""
-    tables = offered_tables(summary)
-    pages = [root / "README.md", *sorted((root / "docs").rglob("*.md"))]
-    files = {}
-    for page in pages:
-        try:
-            files[page] = "".join(_filled(page.read_text("utf-8"), tables))
-        except InputError as error:
-            raise InputError(f"{page}: {error}") from None
-    return files | {root / PICTURE: draw(summary)}
+def generated_files(summary: Summary, root: Path) -> tuple[dict[Path, str], list[str]]:
+    """What each file should hold, and what is wrong with any marker. A bad one's table is left as it is."""
+    tables, files, problems = offered_tables(summary), {root / PICTURE: draw(summary)}, []
+    for page in [root / "README.md", *sorted((root / "docs").rglob("*.md"))]:
+        own: list[str] = []
+        files[page] = "".join(_filled(page.read_text("utf-8"), tables, own))
+        problems += [f"{page}: {problem}" for problem in own]
+    return files, problems
 
 
 def offered_tables(summary: Summary) -> dict[str, Table]:
@@ -52,20 +50,23 @@ def offered_tables(summary: Summary) -> dict[str, Table]:
     return tables
 
 
-def _filled(text: str, tables: dict[str, Table]) -> Iterator[str]:
-    lines = iter(text.splitlines(keepends=True))
+def _filled(text: str, tables: dict[str, Table], problems: list[str]) -> Iterator[str]:
+    lines = deque(text.splitlines(keepends=True))
     is_code = False
-    for line in lines:
-        yield line
+    while lines:
+        yield (line := lines.popleft())
         is_code ^= line.startswith("```")
         if is_code or not (opening := _OPENING.fullmatch(line.strip())):
             continue
-        if (title := opening[1]) not in tables:
-            raise unknown("table", title, tables)
         marker = next((each for each in lines if each.strip().startswith("<!--")), "")
-        if marker.strip() != _CLOSING:
-            raise InputError(f"The table {title!r} has no line {_CLOSING}")
-        yield f"\n{markdown_table(tables[title])}\n\n{marker}"
+        if (title := opening[1]) not in tables:
+            problems.append(str(unknown("table", title, tables)))
+        elif marker.strip() != _CLOSING:
+            problems.append(f"The table {title!r} has no line {_CLOSING}")
+        else:
+            while lines[0] != marker:
+                lines.popleft()
+            yield f"\n{markdown_table(tables[title])}\n\n"
 
 
 def _results_of(framework: str, summary: Summary, headline: Headline) -> Table:

@@ -80,8 +80,6 @@ class Headline:
         return Split(*parts, round(fmean(sum(astuple(split)) for split in splits)) - sum(parts))
 
     def columns(self) -> Iterator[Column]:
-        if any(entry.version for entry in self.entries):
-            yield Column("version", lambda entry: entry.version or "-", is_of_trials=False)
         yield Column("prompt tokens", lambda e: mean_of(self._costs(e), _prompt_tokens), self.cost_arena)
         if BASELINE in self.manifest.frameworks:
             yield Column(f"to {BASELINE}", self._ratio, self.cost_arena)
@@ -93,6 +91,8 @@ class Headline:
         yield from (self._capability(name, a) for name, a in CAPABILITIES.items() if a in self.arenas)
         if any(record.footprint for record in self.manifest.frameworks.values()):
             yield Column("installed MB", self._size, is_of_trials=False)
+        if any(entry.version for entry in self.entries):
+            yield Column("version", lambda entry: entry.version or "-", is_of_trials=False)
 
     def table(self) -> Table:
         columns = list(self.columns())

@@ -18,6 +18,7 @@ from arena.report.losses import ending
 from arena.report.page.links import Links
 from arena.report.reproduce import reproduce
 from arena.report.run_report import RunReport
+from arena.report.text import one_line
 
 # The page stays small and quick however large the run. What does not fit is left to `arena show`.
 MOST_TRIALS = 20_000
@@ -66,11 +67,12 @@ def pack_evidence(report: RunReport, links: Links) -> Evidence:
     pack, whole = _Pack(), 0
     entries = [[report.labels[entry], entry.framework] for entry in links.entries]
     pack.write({"entries": entries, "arenas": list(links.arenas), "total": len(report.scores)})
+    inputs = {(arena.name, item.id): item.input for arena in report.store.arenas for item in arena.items}
     for score in _most_telling(report.scores):
         figures = [score.llm_calls, score.attempts, score.prompt_tokens, score.completion_tokens]
         place = [links.entries[score.entry], links.arenas[score.arena], score.item, score.repeat]
         texts = [
-            report.titles.get((score.arena, score.item), ""),
+            report.titles.get((score.arena, score.item)) or one_line(inputs[score.arena, score.item], 80),
             report.rights.get((score.arena, score.item), ""),
             "" if pack.is_full else "\n".join(remarks_on(score)),
             "" if pack.is_full else reproduce(report.manifest, score) or "",

@@ -109,7 +109,8 @@ def fault_grid(report: RunReport, links: Links) -> Grid:
         "The worst outcome of each. effect: a tool ran that should not have. silent: something was lost, "
         "with no error. raised: the caller got an error. failed: the answer or the tool runs failed a check."
     ]
-    notes += ["*: it passes with the hardened profile."] * (has_shipped and bool(cured))
+    if any(mark(trials).endswith("*") for row in lost.values() for trials in row.values()):
+        notes.append("*: it passes with the hardened profile.")
     return _matrix(report, links, ["what happens", "arena"], lost, mark, notes)
 
 

@@ -132,11 +132,11 @@ function trialView(run, trial, query) {
   const chosen = Object.hasOwn(VIEWS, query.v) ? query.v : "conversation";
   const tabs = Object.entries(VIEWS).map(([v, [name]]) =>
     el("a", { href: toTrial(trial, { v, n: query.n ?? 1 }), id: `tab-${v}`, ...(v === chosen && { "aria-current": "page" }) }, name));
-  const figures = `${trial.calls} calls in ${trial.attempts} requests, ${count(trial.prompt)} prompt tokens, ${count(trial.bytes)} bytes. `;
+  const figures = `Requests: ${trial.attempts}. Answered: ${trial.calls}. Prompt tokens: ${count(trial.prompt)}. Bytes: ${count(trial.bytes)}. `;
   const [title, right, remarks, command] = [trial.title, trial.right, trial.remarks, trial.command].map((n) => run.texts[n]);
   const show = `arena show RUN ${trial.framework} ${trial.arena}/${trial.item} --repeat ${trial.repeat}`;
   return [
-    el("p", {}, title && `${title}: `, el("b", {}, trial.outcome), ". ", figures,
+    el("p", {}, el("b", {}, title), el("br", {}), "Outcome: ", el("b", {}, trial.outcome), ". ", figures,
       el("a", { href: address({ a: trial.a, i: trial.item }) }, "This item on every framework")),
     remarks && el("pre", { class: "block ending" }, remarks),
     right && note("What ought to happen: ", right),
