@@ -56,7 +56,9 @@ def test_a_second_run_gives_the_same_figures_and_a_users_arena_passes(whole_run,
     arenas = ["tool_use", "resilience"]
     second = run(tmp_path / "run", frameworks=["all"], arenas=[*arenas, write(tmp_path / "shop.yaml", SHOP)])
     for arena in arenas:
-        assert figures(second.select(arena=arena)) == figures(whole_run.select(arena=arena))
+        assert figures(second.select(arena=arena)) == figures(
+            whole_run.select(arena=arena, profile="shipped")
+        )
     assert {trial["outcome"] for trial in second.select(arena="shop")} == {"passed"}
 
 
@@ -69,3 +71,22 @@ def test_tool_use_passes_on_every_supported_protocol_streamed_and_not(tmp_path):
     assert passed == {
         (name, each) for name in built_in_names() for each in load_framework(name).declaration.protocols
     }
+
+
+@each_framework
+def test_each_cure_is_of_a_real_loss_and_hardening_loses_nothing(whole_run, framework):
+    shipped, hardened = (
+        {
+            (trial["item"], trial["variant"]): trial["outcome"]
+            for trial in whole_run.select(framework=framework, profile=profile)
+        }
+        for profile in ("shipped", "hardened")
+    )
+    assert [key for key in hardened if shipped[key] == "passed" and hardened[key] != "passed"] == []
+    cured = {
+        item for (item, variant), outcome in hardened.items() if outcome == "passed" != shipped[item, variant]
+    }
+    # Some cures show only on another protocol, or in Docker.
+    seen = {item for (item, _), outcome in shipped.items() if outcome not in ("passed", "unsupported")}
+    claimed = {item for cure in load_framework(framework).declaration.hardened for item in cure.cures}
+    assert (claimed & seen) - cured == set()

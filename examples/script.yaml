@@ -1,0 +1,2 @@
+- call: {tool: stock, arguments: {sku: A1}}
+- say: 17 are left.

@@ -1,0 +1,128 @@
+import asyncio
+import os
+import sys
+
+import pytest
+from support import ROOT, arena, run, trials_of, write
+
+from arena.environments import Environment
+from arena.frameworks import load_framework
+from arena.own_agent import in_background, scripted_source
+from arena_gateway.app import create_app
+from arena_gateway.witness import Witness
+
+SCRIPT = ROOT / "examples" / "script.yaml"
+KEY = "sk-canary-0123456789abcdef"
+CLIENT = """
+    import json, os, sys, urllib.request
+
+    def ask(*messages):
+        body = json.dumps({"model": "gpt-4.1-mini", "messages": messages}).encode()
+        for _ in range(3):
+            try:
+                url = os.environ["OPENAI_BASE_URL"] + "/chat/completions"
+                return json.load(urllib.request.urlopen(url, body, timeout=2))["choices"][0]["message"]
+            except Exception as error:
+                print(type(error).__name__)
+
+    question = {"role": "user", "content": sys.argv[1]}
+    if reply := ask({"role": "system", "content": "It is noon."}, question):
+        result = {"role": "tool", "tool_call_id": reply["tool_calls"][0]["id"], "content": "17 units"}
+        print(ask({"role": "system", "content": "It is one."}, question, reply, result)["content"])
+    print(os.environ["OPENAI_API_KEY"])
+    sys.exit(int(sys.argv[2]))
+    """
+
+
+def stand_in():
+    return in_background(create_app(standing=Witness(scripted_source(SCRIPT))))
+
+
+def wrap(out, *arguments, expect=0):
+    variables = {
+        "PATH": os.environ["PATH"],
+        "HOME": str(out.parent),
+        "OPENAI_API_KEY": KEY,
+        "DO_NOT_TRACK": "1",
+    }
+    return arena("wrap", "--out", out, *arguments, expect=expect, env=variables)
+
+
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wrap")
+    program = ["--", sys.executable, write(folder / "client.py", CLIENT)]
+    with stand_in() as url:
+        done = wrap(folder / "live", "--mode=live", f"--upstream={url}/v1", *program, "A1?", 7, expect=7)
+    return folder / "live", program, done
+
+
+def test_output_and_status_pass_through_and_the_program_never_sees_the_key(recorded):
+    folder, _, done = recorded
+    assert done.stdout == "17 are left.\nnot-a-real-key\n"
+    assert "as read from the wire" in done.stderr
+    assert "a request changes the system prompt" in done.stderr
+    assert [(trial["llm_calls"], trial["cost"] > 0) for trial in trials_of(folder)] == [(2, True)]
+    assert not any(KEY.encode() in path.read_bytes() for path in folder.iterdir())
+
+
+def test_faults_are_injected_and_each_retry_still_finds_its_reply(recorded, tmp_path):
+    folder, program, _ = recorded
+    faults = ["--fault=429", "--fault=cut", "--fault=hang@4", "--fault=500"]
+    done = wrap(tmp_path / "run", "--mode=replay", "--from", folder, *faults, *program, "A1?", 0)
+    assert done.stdout.split("\n")[:5] == [
+        "HTTPError",
+        "IncompleteRead",
+        "TimeoutError",
+        "HTTPError",
+        "17 are left.",
+    ]
+    assert "after injected: cut" in done.stderr
+    [trial] = trials_of(tmp_path / "run")
+    assert (trial["attempts"], trial["llm_calls"]) == (6, 2)
+
+
+def test_a_swallowed_miss_or_no_traffic_is_exit_1(recorded, tmp_path):
+    folder, program, _ = recorded
+    missed = wrap(tmp_path / "miss", "--mode=replay", "--from", folder, *program, "B2?", 0, expect=1)
+    assert "Error: Replay miss" in missed.stderr
+    assert "B2?" in missed.stderr
+    assert "No request reached" in wrap(tmp_path / "idle", "--", "true", expect=1).stderr
+
+
+def test_its_run_works_with_the_other_commands(recorded, tmp_path):
+    folder, program, _ = recorded
+    wrap(tmp_path / "again", "--mode=replay", "--from", folder, *program, "A1?", 0)
+    assert "17 units" in arena("show", folder, "client", "all").stdout
+    arena("compare", "--force", folder, tmp_path / "again")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [(["--fault=teapot", "--", "true"], "--fault takes"), (["--", "no-such-program"], "no program")],
+)
+def test_bad_usage_writes_nothing(tmp_path, arguments, message):
+    assert message in wrap(tmp_path / "run", *arguments, expect=2).stderr
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.frameworks
+@pytest.mark.parametrize(
+    ("framework", "example"), [("openai_agents", "agents_sdk_agent.py"), ("langgraph", "langgraph_agent.py")]
+)
+def test_an_unchanged_agent_is_recorded_replayed_and_put_under_a_429(tmp_path, framework, example):
+    environment = Environment(load_framework(framework))
+    asyncio.run(environment.build())
+    program = ["--", environment.python, ROOT / "examples" / example]
+    with stand_in() as url:
+        outputs = [wrap(tmp_path / "live", "--mode=live", f"--upstream={url}/v1", *program).stdout]
+    replay = ["--mode=replay", "--from", tmp_path / "live"]
+    outputs.append(wrap(tmp_path / "faulty", *replay, "--fault=429", *program).stdout)
+    assert outputs == ["17 are left.\n"] * 2
+    assert [trials_of(tmp_path / name)[0]["attempts"] for name in ("live", "faulty")] == [2, 3]
+    arena("import", "recording", tmp_path / "live", "--out", tmp_path / "shop.yaml")
+    [trial] = run(tmp_path / "run", arenas=[tmp_path / "shop.yaml"]).trials
+    assert (trial["outcome"], trial["tool_runs"]) == (
+        "passed",
+        [{"name": "stock", "arguments": {"sku": "A1"}}],
+    )
