@@ -1,7 +1,7 @@
 """What ADK needs in production: `App(plugins=plugins())`."""
 
 from google.adk.agents.callback_context import CallbackContext
-from google.adk.models import LlmResponse
+from google.adk.models.llm_response import LlmResponse
 from google.adk.plugins import BasePlugin, ReflectAndRetryModelPlugin, ReflectAndRetryToolPlugin
 from google.genai.types import FinishReason
 
@@ -25,7 +25,7 @@ class FlagUnusableReplies(BasePlugin):
         if llm_response.partial or llm_response.error_code:
             return
         parts = (llm_response.content and llm_response.content.parts) or []
-        if llm_response.finish_reason == FinishReason.MAX_TOKENS:
-            llm_response.error_code = "CUT_REPLY"
+        if llm_response.finish_reason in (FinishReason.MAX_TOKENS, None):
+            llm_response.error_code = "UNFINISHED_REPLY"
         elif not any(part.text or part.function_call for part in parts):
             llm_response.error_code = "EMPTY_REPLY"

@@ -1,6 +1,6 @@
 """What smolagents needs in production. It has no hook before a tool call, so these can only stop the run."""
 
-from smolagents import ActionStep
+from smolagents.memory import ActionStep
 
 from arena_worker.errors import AgentError
 
