@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from reports.rig import arena, multiplied
 
-from arena.report.page import evidence, write_html
+from arena.report.page import write_html
 from arena.report.run_report import RunReport
 from arena.store import read_run
 
@@ -166,7 +166,7 @@ def test_a_clients_traffic_can_be_read(visit, served):
 
 
 def test_evidence_that_does_not_fit_is_left_to_a_command_that_works(visit, pair, monkeypatch):
-    monkeypatch.setattr(evidence, "MOST_PACKED_BYTES", 0)
+    monkeypatch.setattr("arena.report.page.FULL_PAGE", 0)
     page = visit(pair.folder)
     expect(page.locator("#headline")).to_contain_text("holds the exchanges of 0 trials")
     page.locator("#headline td.silent a").click()

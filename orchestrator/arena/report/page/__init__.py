@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from functools import partial
 from pathlib import Path
 
 import jinja2
@@ -9,12 +10,13 @@ from markupsafe import Markup
 
 from arena.report.headline import Headline
 from arena.report.page import charts, overview
-from arena.report.page.evidence import pack_evidence
+from arena.report.page.evidence import Evidence, pack_evidence
 from arena.report.page.grids import linked_grid
 from arena.report.page.links import Links
 from arena.report.run_report import RunReport
 from arena.report.text import printable
 
+FULL_PAGE = 4_600_000  # bytes; what is listed after that keeps it under 5 MB
 _FOLDER = Path(__file__).parent
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(_FOLDER),
@@ -36,7 +38,8 @@ def render(report: RunReport) -> str:
         )
         for results in report.arenas
     ]
-    page = _TEMPLATES.get_template("page.html.jinja").render(
+    page_with = partial(
+        _TEMPLATES.get_template("page.html.jinja").render,
         report=report,
         manifest=report.manifest,
         links=links,
@@ -51,11 +54,12 @@ def render(report: RunReport) -> str:
         retries=charts.retry_figures(report, links),
         arenas=arenas,
         closing=[linked_grid(table, links) for table in report.closing_tables()],
-        evidence=pack_evidence(report, links),
         style=Markup((_FOLDER / "style.css").read_text("utf-8")),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+    room = max(FULL_PAGE - len(page_with(evidence=Evidence("", 0))), FULL_PAGE // 4)
+    page = page_with(evidence=pack_evidence(report, links, room))
     # Plain ASCII is the same page whatever encoding the shell writes it in.
     return page.encode("ascii", "xmlcharrefreplace").decode()
 

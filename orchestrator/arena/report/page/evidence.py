@@ -22,7 +22,6 @@ from arena.report.text import one_line
 
 # The page stays small and quick however large the run. What does not fit is left to `arena show`.
 MOST_TRIALS = 20_000
-MOST_PACKED_BYTES = 2_700_000
 _MOST_UNPACKED_BYTES = 80_000_000
 _LONGEST_TEXT = 500_000
 
@@ -36,7 +35,8 @@ class Evidence:
 
 
 class _Pack:
-    def __init__(self) -> None:
+    def __init__(self, room: int) -> None:
+        self._room = room * 3 // 4  # base64 adds a third
         self._gzip = zlib.compressobj(wbits=31)
         self._packed = bytearray()
         self._unpacked_bytes = 0
@@ -44,7 +44,7 @@ class _Pack:
 
     @property
     def is_full(self) -> bool:
-        return len(self._packed) > MOST_PACKED_BYTES or self._unpacked_bytes > _MOST_UNPACKED_BYTES
+        return len(self._packed) > self._room or self._unpacked_bytes > _MOST_UNPACKED_BYTES
 
     def write(self, value: object) -> None:
         line = msgspec.json.encode(value) + b"\n"
@@ -63,8 +63,9 @@ class _Pack:
         return base64.b64encode(self._packed + self._gzip.flush()).decode()
 
 
-def pack_evidence(report: RunReport, links: Links) -> Evidence:
-    pack, whole = _Pack(), 0
+def pack_evidence(report: RunReport, links: Links, room: int) -> Evidence:
+    """Exchanges stop at `room` characters of the page. The list of trials goes on."""
+    pack, whole = _Pack(room), 0
     entries = [[report.labels[entry], entry.framework] for entry in links.entries]
     pack.write({"entries": entries, "arenas": list(links.arenas), "total": len(report.scores)})
     inputs = {(arena.name, item.id): item.input for arena in report.store.arenas for item in arena.items}

@@ -20,7 +20,7 @@ _WORDS = {
     "passed": "ok",
     "timed_out": "timeout",
     "unsupported": "n/a",
-    "harness_error": "error",
+    "harness_error": "our error",
     WRONG_EFFECT: "effect",
 }
 _GRAVE = {
