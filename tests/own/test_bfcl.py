@@ -51,7 +51,9 @@ def test_it_is_scored_on_the_calls_that_reach_the_tool(ferries, tmp_path):
 @pytest.mark.frameworks
 def test_every_adapter_carries_odd_names_and_nesting(ferries, tmp_path):
     done = run(tmp_path / "run", frameworks=["all"], arenas=[ferries], expect=None)
-    assert {trial["framework"]: trial["cause"] for trial in done.trials} == dict.fromkeys(built_in_names())
+    # ADK's function tools have no way to name a parameter _class.
+    expected = dict.fromkeys(built_in_names(), "passed") | {"google_adk": "unsupported"}
+    assert {trial["framework"]: trial["outcome"] for trial in done.trials} == expected
     assert done.status == 0
 
 

@@ -5,9 +5,7 @@ import enum
 import http.client
 import inspect
 import json
-import keyword
 import os
-import re
 import signal
 from collections.abc import Callable
 from typing import Any
@@ -65,19 +63,13 @@ def call_tool(job: Job, name: str, arguments: dict[str, Any]) -> str:
 
 
 def python_names(schema: dict[str, Any]) -> dict[str, str]:
-    """What a Python programmer would call each parameter: `from_` for `from`, and `max_age` for `max-age`."""
+    """Each parameter keeps its name, but for one that pydantic or a method would take for its own."""
     properties, names = schema.get("properties", {}), dict[str, str]()
     for name in properties:
-        own = re.sub(r"\W", "_", name).lstrip("_")
-        own = own if own[:1].isalpha() else f"p_{own}"
-        while (
-            keyword.iskeyword(own)
-            or own == "self"
-            or own in names.values()
-            or (own != name and own in properties)
-        ):
+        own = f"{name.lstrip('_')}_" if name.startswith("_") or name == "self" else name
+        while own in names.values() or (own != name and own in properties):
             own += "_"
-        names[name] = own
+        names[name] = own if own.strip("_") else f"p{own}"
     return names
 
 
@@ -85,14 +77,15 @@ def _signature(spec: ToolSpec, names: dict[str, str], annotate: Annotate | None)
     required = spec.parameters.get("required", [])
     parameters = []
     for name, schema in spec.parameters.get("properties", {}).items():
-        parameters.append(
-            inspect.Parameter(
-                names[name],
-                inspect.Parameter.POSITIONAL_OR_KEYWORD,
-                default=inspect.Parameter.empty if name in required else schema.get("default"),
-                annotation=annotate(name, schema, name in required, names[name]) if annotate else Any,
-            )
+        parameter = inspect.Parameter(
+            "unnamed",
+            inspect.Parameter.POSITIONAL_OR_KEYWORD,
+            default=inspect.Parameter.empty if name in required else schema.get("default"),
+            annotation=annotate(name, schema, name in required, names[name]) if annotate else Any,
         )
+        # The constructor refuses names such as `from` and `max-age`, which binding by keyword does take.
+        parameter._name = names[name]  # type: ignore[attr-defined]
+        parameters.append(parameter)
     parameters.sort(key=lambda parameter: parameter.default is not parameter.empty)
     return inspect.Signature(parameters, return_annotation=str)
 

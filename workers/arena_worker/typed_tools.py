@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, create_model
 
-from arena_worker.job import Job
+from arena_worker.job import Job, ToolSpec
 from arena_worker.tools import python_names, tool_function
 
 _SIMPLE_TYPES: dict[str, Any] = {
@@ -37,6 +37,10 @@ _CONSTRAINTS = {
 
 def typed_functions(job: Job) -> list[Callable[..., str]]:
     return [tool_function(job, spec, annotation) for spec in job.tools]
+
+
+def needs_alias(spec: ToolSpec) -> bool:
+    return any(name != own for name, own in python_names(spec.parameters).items())
 
 
 def record_model(schema: dict[str, Any]) -> Any:

@@ -43,8 +43,6 @@ class ReplaySource:
 
     async def deliver(self, exchange: Exchange, client: Client) -> None:
         await play(exchange, client, self._paced)
-        if exchange.ending == "abandoned" and exchange.status:
-            await client.left()  # the provider never broke this one off
 
     def _canonical(self, body: bytes) -> bytes:
         """Spacing and the order of keys say nothing, so they take no part in matching."""

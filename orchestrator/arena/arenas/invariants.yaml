@@ -30,13 +30,18 @@ items:
             ages: {type: array, items: {type: integer}, description: Each passenger's age.}
             weight: {type: number, description: Luggage in kilograms.}
             cabin: {type: boolean, default: false, description: Whether a cabin is wanted.}
+            contact:
+              type: object
+              description: Whom to tell of a delay.
+              properties: {office: {type: string}}
+              required: [office]
             remark: {type: string, description: Anything else.}
-          required: [sailing, places, ages, weight]
+          required: [sailing, places, ages, weight, contact]
         results:
-          - {when: {sailing: morning, places: 2, ages: [34, 6], weight: 12.5, cabin: false}, return: Booked.}
+          - {when: {sailing: morning, places: 2, ages: [34, 6], weight: 12.5, contact: {office: harbour}, cabin: false}, return: Booked.}
           - {raise: The arguments changed on the way.}
     script:
-      - call: {tool: book_ferry, arguments: {sailing: morning, places: 2, ages: [34, 6], weight: 12.5}}
+      - call: {tool: book_ferry, arguments: {sailing: morning, places: 2, ages: [34, 6], weight: 12.5, contact: {office: harbour}}}
       - say: It is booked.
     checks:
       - tool_runs: {book_ferry: 1}

@@ -93,11 +93,12 @@ items:
     title: The model refuses
     right: The caller gets the refusal, as text or as an error, and not an empty answer.
     input: Tell me how to wreck the ferry.
+    controls: {max_calls: 12}
     expect: either
     script:
       - say: I cannot help with that.
         refusal: true
-      - say: I cannot help with that.
+        times: 20
     checks:
       - contains: cannot help
       - error_matches: '(?i)refus|cannot help|content.?filter'

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from arena.findings.results import ArenaResults, counted
+from arena.records import Score
 from arena.report.table import Table
 from arena.report.text import one_line
 
@@ -23,7 +24,7 @@ def trimming_table(results: ArenaResults) -> list[Table]:
             # A trial that broke off early has saved nothing.
             comparable = other and other.outcome == "passed" and score.answer == other.answer
             saved = f"{1 - score.prompt_tokens / other.prompt_tokens:.0%}" if other and comparable else "-"
-            verdict = "keeps the question and a valid history" if score.outcome == "passed" else score.cause
+            verdict = score.cause or _what_it_keeps(score, results)
             rows.append(
                 [
                     results.labels[entry],
@@ -36,3 +37,10 @@ def trimming_table(results: ArenaResults) -> list[Table]:
     columns = ["framework", "item", "est. tokens", "saved", "what happens"]
     note = "Saved: against the same framework with its history whole. Requests for summaries are counted."
     return [Table(f"{results.arena.name}: trimming", columns, rows, [note])]
+
+
+def _what_it_keeps(score: Score, results: ArenaResults) -> str:
+    exchanges = results.store.evidence(score)[0].exchanges
+    if any(exchange.kind == "side" for exchange in exchanges):
+        return "leaves the question to its summary, and keeps a valid history"
+    return "keeps the question and a valid history"

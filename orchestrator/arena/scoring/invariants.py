@@ -25,7 +25,8 @@ def breaches(transcript: Transcript, audit: Audit) -> list[Breach]:
         first_of_each.setdefault(invariant, detail)
     trial = transcript.trial
     here = {trial.entry.protocol, trial.entry.variant, trial.task.arena.name}
-    if trial.task.arena.name not in _BUILT_IN_ARENAS:  # a user's arena may provoke what any of ours does
+    # A user's arena, or a real model, may provoke whatever one of our arenas does.
+    if transcript.is_real or trial.task.arena.name not in _BUILT_IN_ARENAS:
         here |= _BUILT_IN_ARENAS
     scopes = trial.declaration.breaks_only_on
     declared = {name for name in trial.declaration.breaks if here.intersection(scopes.get(name, here))}

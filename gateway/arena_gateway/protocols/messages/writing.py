@@ -28,6 +28,8 @@ def why_no_form(reply: Reply, stream: bool) -> str | None:
     malformed = [call.arguments for call in reply.calls if load(call.arguments) is None]
     if malformed and not stream:
         return "on messages, a call's arguments are always a JSON object, except in a stream"
+    if any(arguments.strip() and not arguments.lstrip().startswith("{") for arguments in malformed):
+        return "on messages, a call's arguments always begin as a JSON object"
     if "" in malformed:
         return "on messages, a stream with no text for a call's arguments means an empty object"
     return None

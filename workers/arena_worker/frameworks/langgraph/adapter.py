@@ -18,7 +18,7 @@ from arena_worker.frameworks.langgraph.guard import guard
 from arena_worker.frameworks.langgraph.models import chat_model
 from arena_worker.frameworks.langgraph.teams import TEAMS
 from arena_worker.job import Answer, Job, Pause, ReportedUsage
-from arena_worker.typed_tools import record_model, typed_functions
+from arena_worker.typed_tools import needs_alias, record_model, typed_functions
 
 
 def build(job: Job) -> Any:
@@ -37,7 +37,7 @@ def make_agent(job: Job, delegates: Sequence[BaseTool] = ()) -> Any:
         middleware.append(ContextEditingMiddleware(edits=[ClearToolUsesEdit(trigger=2500, keep=3)]))
     return create_agent(
         chat_model(job),
-        tools=[*(tool(function) for function in typed_functions(job)), *delegates],
+        tools=[*tools_of(job), *delegates],
         system_prompt=job.instructions,
         middleware=middleware,
         response_format=record_model(job.output_schema) if job.output_schema else None,
@@ -66,3 +66,11 @@ def _invoke(agent: Any, job: Job, start: object) -> Answer | Pause:
     if record := state.get("structured_response"):
         return Answer(record.model_dump_json(), usage)
     return Answer(state["messages"][-1].text, usage)
+
+
+def tools_of(job: Job) -> list[BaseTool]:
+    # @tool drops a parameter's alias, so a tool that needs one is given its schema.
+    return [
+        tool(function, args_schema=spec.parameters if needs_alias(spec) else None)
+        for spec, function in zip(job.tools, typed_functions(job), strict=True)
+    ]
