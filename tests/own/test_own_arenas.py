@@ -87,7 +87,8 @@ def test_a_python_tool_runs_with_no_key(tmp_path):
         async def stock(sku: str, shelf: int = 1) -> dict:
             """Units in stock."""
             print("noise")
-            return {"units": {"A1": 17}[sku], "key": os.environ.get("OPENAI_API_KEY"), "shop": os.environ["SHOP"]}
+            key = os.environ.get("OPENAI_API_KEY")
+            return {"units": {"A1": 17}[sku], "key": key, "shop": os.environ["SHOP"]}
         '''
     write(tmp_path / "tools.py", source)
     file = """
@@ -97,7 +98,10 @@ def test_a_python_tool_runs_with_no_key(tmp_path):
         items:
           - id: one
             input: A1?
-            script: [call: {tool: stock, arguments: {sku: B2}}, call: {tool: stock, arguments: {sku: A1}}, say: "17"]
+            script:
+              - call: {tool: stock, arguments: {sku: B2}}
+              - call: {tool: stock, arguments: {sku: A1}}
+              - say: "17"
         """
     variables = os.environ | {"OPENAI_API_KEY": "sk-secret", "SHOP": "north"}
     done = run(tmp_path / "run", arenas=[write(tmp_path / "shop.yaml", file)], env=variables)

@@ -10,10 +10,12 @@ PROGRAM = """
 
     for line in sys.stdin:
         job = json.loads(line)
-        messages = [{"role": "system", "content": job["instructions"]}, {"role": "user", "content": job["input"]}]
+        messages = [{"role": "system", "content": job["instructions"]}]
+        messages.append({"role": "user", "content": job["input"]})
         body = json.dumps({"model": job["model"], "temperature": job["temperature"], "messages": messages})
         reply = json.load(urllib.request.urlopen(job["trial_url"] + "/v1/chat/completions", body.encode()))
-        print(json.dumps({"status": "answered", "answer": reply["choices"][0]["message"]["content"]}), flush=True)
+        answer = reply["choices"][0]["message"]["content"]
+        print(json.dumps({"status": "answered", "answer": answer}), flush=True)
     """
 HELLO = "name: hello\ninstructions: Greet.\nitems: [{id: hi, input: Hi, script: [say: Hello.]}]\n"
 

@@ -53,9 +53,7 @@ def _changes(score: Score, tools: dict[str, Tool], results: ArenaResults) -> Ite
 def _schema_changes(
     declared: dict[str, Any], sent: Any, definitions: dict[str, Any], depth: int
 ) -> Iterator[str]:
-    sent, is_nullable = _plain(sent, definitions)
-    if is_nullable and "null" not in json.dumps(declared.get("type") or declared.get("anyOf")):
-        yield "schema: null is allowed too"
+    sent = _plain(sent, definitions)
     if isinstance(declared.get("type"), str) and sent.get("type") != declared["type"]:
         yield "schema: a type changes"
     if "enum" in declared and declared["enum"] != sent.get("enum", [sent.get("const")]):
@@ -77,24 +75,24 @@ def _schema_changes(
     ):
         yield "schema: an open object is closed"
     for name, part in declared.get("properties", {}).items():
+        if name in declared.get("required", []):  # a signature has no place for such a default
+            part = part | {"default": None}
         if name in sent.get("properties", {}):
             yield from _schema_changes(part, sent["properties"][name], definitions, depth + 1)
         else:
             yield "schema: a parameter is dropped or renamed"
 
 
-def _plain(schema: Any, definitions: dict[str, Any]) -> tuple[dict[str, Any], bool]:
-    """With a reference followed, and "or null" taken off."""
+def _plain(schema: Any, definitions: dict[str, Any]) -> dict[str, Any]:
+    """With a reference followed, and "or null" taken off: that is how our own signatures say "optional"."""
     if not isinstance(schema, dict):
-        return {}, False
-    options = schema.get("anyOf") or []
-    others = [option for option in options if option != {"type": "null"}]
-    merged = others[0] | schema if len(others) == 1 else schema
+        return {}
+    options = [option for option in schema.get("anyOf") or [] if option != {"type": "null"}]
+    merged: dict[str, Any] = options[0] | schema if len(options) == 1 else schema
     merged = definitions.get(str(merged.get("$ref")).rpartition("/")[2], {}) | merged
-    kinds = merged.get("type") if isinstance(merged.get("type"), list) else []
-    if kinds and len(real := [kind for kind in kinds if kind != "null"]) == 1:
-        merged = merged | {"type": real[0]}
-    return merged, len(others) < len(options) or "null" in (kinds or []) or bool(merged.get("nullable"))
+    if isinstance(merged.get("type"), list) and len(kinds := set(merged["type"]) - {"null"}) == 1:
+        return merged | {"type": kinds.pop()}
+    return merged
 
 
 def _argument_changes(capture: Capture, tools: dict[str, Tool], prefix: str) -> Iterator[str]:
