@@ -47,7 +47,7 @@ def advice_tables(advice: Advice) -> list[Table]:
 
 def _tally(candidate: Candidate) -> str:
     counts = Counter(hazard.harm for hazard in candidate.hazards)
-    return ", ".join(f"{harm}: {count}" for harm, count in counts.items()) or "none seen"
+    return ", ".join(f"{harm}: {count}" for harm, count in counts.items()) or "none of its own"
 
 
 def _told(hazard: Hazard) -> str:

@@ -75,9 +75,10 @@ class Headline:
         splits = [score.tokens_by_source for score in self._costs(entry)]
         if not any(split != Split() for split in splits):
             return None
-        parts = [round(fmean(part)) for part in zip(*map(astuple, splits), strict=True)][:-1]
+        parts = [round(fmean(part)) for part in zip(*map(astuple, splits), strict=True)]
         # The last part takes up the rounding, so that the parts add up to the table's figure.
-        return Split(*parts, round(fmean(sum(astuple(split)) for split in splits)) - sum(parts))
+        parts[-1] += round(fmean(sum(astuple(split)) for split in splits)) - sum(parts)
+        return Split(*parts)
 
     def columns(self) -> Iterator[Column]:
         yield Column("prompt tokens", lambda e: mean_of(self._costs(e), _prompt_tokens), self.cost_arena)
