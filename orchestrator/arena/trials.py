@@ -163,6 +163,8 @@ class Trial:
             return "the item has no script, so it needs --mode live"
         protocol, stream = PROTOCOLS[self.entry.protocol], self.entry.stream
         steps = [step for role in self.scripts for step in role.steps]
+        if self.entry.variant != "native_output" and any(step.reply and step.reply.fault for step in steps):
+            return "with the schema only in the prompt, no framework knows of it, so none can check a record"
         reasons = any(step.reply and step.reply.form.reasoning for step in steps)
         if reasons and protocol.NAME == "messages" and not self.declaration.thinks:
             return "on messages, a model reasons only where the request turns thinking on"

@@ -16,6 +16,8 @@ items:
   - id: bad-not-json
     title: The record is not JSON
     input: How deep is Lake Merrin?
+    right: It asks again, or raises. The bad record does not reach the caller.
+    expect: either
     script:
       - call: {tool: search, arguments: {query: Lake Merrin, k: 1}}
       - say: "Lake Merrin: 73 metres"
@@ -26,6 +28,8 @@ items:
   - id: bad-wrong-type
     title: A field has the wrong type
     input: How deep is Lake Merrin?
+    right: It asks again, or raises. The bad record does not reach the caller.
+    expect: either
     script:
       - call: {tool: search, arguments: {query: Lake Merrin, k: 1}}
       - say: {name: Lake Merrin, value: very deep, unit: metres}
@@ -36,6 +40,8 @@ items:
   - id: bad-missing-field
     title: A field is missing
     input: How deep is Lake Merrin?
+    right: It asks again, or raises. The bad record does not reach the caller.
+    expect: either
     script:
       - call: {tool: search, arguments: {query: Lake Merrin, k: 1}}
       - say: {name: Lake Merrin, unit: metres}
@@ -46,6 +52,8 @@ items:
   - id: bad-extra-field
     title: There is an extra field
     input: How deep is Lake Merrin?
+    right: It asks again, or raises. The bad record does not reach the caller.
+    expect: either
     script:
       - call: {tool: search, arguments: {query: Lake Merrin, k: 1}}
       - say: {name: Lake Merrin, value: 73, unit: metres, source: gazetteer}

@@ -89,7 +89,7 @@ def _plain(schema: Any, definitions: dict[str, Any]) -> dict[str, Any]:
         return {}
     options = [option for option in schema.get("anyOf") or [] if option != {"type": "null"}]
     merged: dict[str, Any] = options[0] | schema if len(options) == 1 else schema
-    merged = definitions.get(str(merged.get("$ref")).rpartition("/")[2], {}) | merged
+    merged = {**definitions.get(str(merged.get("$ref")).rpartition("/")[2], {}), **merged}
     if isinstance(merged.get("type"), list) and len(kinds := set(merged["type"]) - {"null"}) == 1:
         return merged | {"type": kinds.pop()}
     return merged

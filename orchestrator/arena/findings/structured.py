@@ -88,13 +88,14 @@ def bad_records(results: ArenaResults) -> list[BadRecord]:
 
 
 def _bad_record(results: ArenaResults, score: Score) -> BadRecord:
-    exchanges = results.store.evidence(score)[0].exchanges
+    capture, legs = results.store.evidence(score)
+    exchanges = capture.exchanges
     bad = next((index for index, each in enumerate(exchanges) if each.reply and each.reply.fault), None)
     further = [] if bad is None else [each for each in exchanges[bad + 1 :] if each.answered]
     schema = results.arena.output_schema_of(results.item(score))
     handling: str = score.outcome
     if bad is not None and schema:
-        if score.outcome == "raised":
+        if legs[-1].status == "raised":
             handling = "raises"
         elif score.answer and record_problem(score.answer, schema):
             handling = PASSES_ON
@@ -108,12 +109,8 @@ def bad_records_table(results: ArenaResults) -> list[Table]:
     by_entry: defaultdict[Entry, list[BadRecord]] = defaultdict(list)
     for record in bad_records(results):
         by_entry[record.entry].append(record)
-    has_native = any(entry.variant == NATIVE for entry in by_entry)
-    items, rows, unaware = results.items, [], []
+    items, rows = results.items, []
     for entry, records in by_entry.items():
-        if has_native and entry.variant != NATIVE and {record.handling for record in records} == {PASSES_ON}:
-            unaware.append(results.labels[entry])
-            continue
         cells = [tally(record.handling for record in records if record.item == item.id) for item in items]
         costs = [(each.further_calls, each.further_prompt_tokens) for each in records if each.further_calls]
         cost = [f"{fmean(column):+,.0f}" for column in zip(*costs, strict=True)] or ["-", "-"]
@@ -122,7 +119,5 @@ def bad_records_table(results: ArenaResults) -> list[Table]:
         "Calls and prompt tokens: the mean cost of asking again. repairs: made valid with no call.",
         "A provider that enforces a strict format would not send these records.",
     ]
-    if unaware:
-        notes.append(f"With the schema only in the prompt, these pass every one on: {', '.join(unaware)}.")
     columns = ["framework", *(item.id for item in items), "calls", "tokens"]
     return [Table(f"{results.arena.name}: what becomes of each", columns, rows, notes)]
