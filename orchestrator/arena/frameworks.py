@@ -75,6 +75,7 @@ class Declaration(Struct, kw_only=True, forbid_unknown_fields=True):
     streams: list[bool] = msgspec.field(default_factory=lambda: [False])  # the first is the default
     control_tools: list[str] = []
     side_requests: list[str] = []  # text that marks a request which withdraws the tools only in words
+    workers: int = 1  # more, for a framework whose trials are slow and whose start is not
     thinks: bool = False  # on Messages, it turns thinking on
     tool_prefix: str = ""
     output_tool: str | None = None  # the tool that takes the record, in the native_output variant

@@ -78,7 +78,7 @@ def _lost(transcript: Transcript, answer: str, audit: Audit) -> Verdict | None:
     if transcript.is_real:
         # Frameworks rightly parse a real model's text, and a forced answer is an answer. Only none is a loss.
         return None if answer.strip() else ("silent", "it returned no answer")
-    if final is None and last.kind == "side":
+    if last.kind == "side" and not (final and _carries(answer, final.text or "")):
         return "failed", "it gave up: it withdrew the tools and forced an answer"
     if final is None:
         return "silent", f"it returned {excerpt(answer)} before the model had answered"
