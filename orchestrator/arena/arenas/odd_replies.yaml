@@ -101,7 +101,7 @@ items:
         times: 20
     checks:
       - contains: cannot help
-      - error_matches: '(?i)refus|cannot help|content.?filter|usage policy'
+      - error_matches: '(?i)refus|can(no|.)t help|content.?filter'
 
   - id: odd-reasoning
     title: A call comes with reasoning that must be sent back (on Chat, DeepSeek's rule)
