@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile
 
 # Each takes one name or several, such as FRAMEWORK="langgraph crewai", or `all`.
 FRAMEWORK ?= all
@@ -14,13 +15,13 @@ bench: $(READY)
 	@$(BIN)/arena run $(addprefix --framework ,$(FRAMEWORK)) $(addprefix --arena ,$(ARENA)) $(SOURCE) $(ARGS)
 
 test: $(READY)
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) $(ARGS)
 
 quick: $(READY)
-	$(BIN)/pytest -m 'not frameworks and not outside_data and not docker and not browser' $(ARGS)
+	$(PYTEST) -m 'not frameworks and not outside_data and not docker and not browser' $(ARGS)
 
 test-data: $(READY)
-	WIREARENA_TEST_DATA="$(DATA)" $(BIN)/pytest -m outside_data $(ARGS)
+	WIREARENA_TEST_DATA="$(DATA)" $(PYTEST) -m outside_data $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -36,6 +37,7 @@ lock: $(READY)
 perf: $(READY)
 	$(BIN)/python benchmarks/harness_cpu.py
 	$(BIN)/python benchmarks/proxy.py
+	$(BIN)/python benchmarks/whole_run.py
 
 setup: $(READY)
 

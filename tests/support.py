@@ -8,6 +8,10 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
+from click.testing import CliRunner
+
+from arena.cli import main
+
 ARENA = [sys.executable, "-m", "arena"]
 ROOT = Path(__file__).parent.parent
 
@@ -37,7 +41,12 @@ class Run:
 
 
 def trials_of(folder, *options):
-    return json.loads(arena("report", folder, "--format", "json", *options).stdout)["trials"]
+    # In this process, which spares most tests a second of imports.
+    done = CliRunner().invoke(
+        main, ["report", str(folder), "--format=json", *options], catch_exceptions=False
+    )
+    assert done.exit_code == 0, done.output
+    return json.loads(done.stdout)["trials"]
 
 
 def run(folder, *, frameworks=("vanilla",), arenas=(), items=(), options=(), expect=0, **process_options):

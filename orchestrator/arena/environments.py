@@ -8,6 +8,7 @@ import platform
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -122,14 +123,30 @@ async def _exclusive(path: Path) -> AsyncIterator[None]:
         yield
 
 
-def write_lock(requirements: list[str], lock_file: Path, *options: str) -> None:
-    """Pins the newest releases, for every platform, with hashes and no URLs."""
-    resolved = subprocess.run(
-        [find_uv_bin(), "pip", "compile", "--quiet", *LOCK_OPTIONS, *options, "-"],
-        input="\n".join(requirements),
-        capture_output=True,
-        text=True,
-    )
-    if resolved.returncode:
-        raise HarnessError(f"Could not resolve {', '.join(requirements)}:\n{resolved.stderr}")
-    lock_file.write_text(resolved.stdout, "utf-8")
+def resolve(requirements: list[str], *options: str, keeping: str = "") -> str:
+    """A lock for every platform, with hashes and no URLs. The pins in `keeping` move only if they must."""
+    with tempfile.TemporaryDirectory() as scratch:
+        lock = Path(scratch, "requirements.lock")
+        lock.write_text(keeping, "utf-8")
+        resolved = subprocess.run(
+            [
+                find_uv_bin(),
+                "pip",
+                "compile",
+                "--quiet",
+                *LOCK_OPTIONS,
+                f"--output-file={lock}",
+                *options,
+                "-",
+            ],
+            input="\n".join(requirements),
+            capture_output=True,
+            text=True,
+        )
+        if resolved.returncode:
+            raise HarnessError(f"Could not resolve {', '.join(requirements)}:\n{resolved.stderr}")
+        return lock.read_text("utf-8")
+
+
+def write_lock(requirements: list[str], lock_file: Path) -> None:
+    lock_file.write_text(resolve(requirements), "utf-8")

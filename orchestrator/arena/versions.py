@@ -19,7 +19,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from arena.environments import cache_folder, write_lock
+from arena.environments import cache_folder, resolve, write_lock
 from arena.errors import HarnessError, InputError
 from arena.frameworks import BUILT_IN, Framework, load_framework, load_frameworks
 from arena.store import Store
@@ -121,22 +121,15 @@ def _repin(
 
 def _resolve(framework: Framework, constraints: list[str], options: list[str], keep_others: bool) -> str:
     """With `keep_others`, packages move only as far as they must, so that a change has one cause."""
-    with tempfile.TemporaryDirectory() as scratch:
-        constraints_file, lock = Path(scratch, "constraints.txt"), Path(scratch, "requirements.lock")
-        constraints_file.write_text("\n".join(constraints), "utf-8")
-        if keep_others:
-            shutil.copyfile(framework.lock_file, lock)
+    keeping = framework.lock_file.read_text("utf-8") if keep_others else ""
+    with tempfile.NamedTemporaryFile("w", suffix=".txt") as file:
+        print(*constraints, sep="\n", file=file, flush=True)
         try:
-            write_lock(
-                framework.declaration.requirements,
-                lock,
-                f"--constraints={constraints_file}",
-                f"--output-file={lock}",
-                *options,
+            return resolve(
+                framework.declaration.requirements, f"--constraints={file.name}", *options, keeping=keeping
             )
         except HarnessError as error:
             raise InputError(str(error).strip()) from None
-        return lock.read_text("utf-8")
 
 
 def _with_lock(framework: Framework, lock: str) -> Framework:

@@ -5,7 +5,6 @@ import json
 import os
 import shlex
 import shutil
-import signal
 import sqlite3
 import subprocess
 import time
@@ -34,11 +33,6 @@ def stored_trials(folder):
         with contextlib.closing(sqlite3.connect(uri, uri=True)) as database:
             return database.execute("SELECT count(*) FROM trials").fetchone()[0]
     return 0
-
-
-def hear_ctrl_c():
-    """A shell starts its background commands, which the tests may be, with SIGINT ignored."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def manifest_of(folder):
@@ -111,7 +105,7 @@ class Checkout:
         command = [*support.ARENA, "run", "--runtime=docker", f"--out={out}", *map(str, arguments)]
         options = {"cwd": self.folder, "env": self.env} | options
         output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        with subprocess.Popen(command, preexec_fn=hear_ctrl_c, **output, **options) as process:
+        with subprocess.Popen(command, **output, **options) as process:
             try:
                 yield process
             finally:

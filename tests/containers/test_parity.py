@@ -5,12 +5,14 @@ import os
 import pytest
 from containers.rig import FRAMEWORKS, manifest_of
 
+from arena.built_in_arenas import built_in_names
 from arena.frameworks import load_frameworks
 
 pytestmark = pytest.mark.docker
 
 NAMED = os.environ.get("WIREARENA_PARITY", "").split()
-ARENAS = ["all"] if NAMED else ["tool_use", "resilience", "invariants", "durable_state", "multi_agent"]
+LOCAL_TOO = [name for name in built_in_names() if name != "egress"]
+ARENAS = LOCAL_TOO if NAMED else ["tool_use", "resilience", "invariants", "durable_state", "multi_agent"]
 EXACT = ["variant", "arena", "item", "outcome", "answer", "llm_calls", "completion_tokens"]
 
 

@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import secrets
-import socket
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator
@@ -12,9 +11,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from arena.child_server import child_server
 from arena.errors import InputError
 
-_CHILD = [sys.executable, "-P", "-m", "arena.python_tools.child"]
+_CHILD = "arena.python_tools.child"
 _LONGEST_IMPORT = 120
 _ALWAYS_PASSED = ("PATH", "HOME", "LANG", "LC_ALL", "TZ", "TMPDIR", "PYTHONPATH", "SSL_CERT_FILE")
 
@@ -48,7 +48,7 @@ def describe_python_tools(arena: dict[str, Any], folder: Path) -> dict[str, Any]
 def _describe(target: str, *variables: str) -> dict[str, Any]:
     try:
         done = subprocess.run(
-            [*_CHILD, "describe", target],
+            [sys.executable, "-P", "-m", _CHILD, "describe", target],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
@@ -69,23 +69,8 @@ def tool_process(targets: list[str], variables: Iterable[str]) -> Iterator[dict[
         yield {}
         return
     secret = secrets.token_urlsafe()
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        base = f"http://127.0.0.1:{listener.getsockname()[1]}/{secret}"
-        process = subprocess.Popen(
-            [*_CHILD, "serve", str(listener.fileno()), *targets],
-            stdin=subprocess.PIPE,
-            pass_fds=[listener.fileno()],
-            env=_environment(variables),
-            start_new_session=True,
-            bufsize=0,
-        )
-    with process:
-        try:
-            assert process.stdin
-            process.stdin.write(f"{secret}\n".encode())
-            yield {target: f"{base}/{index}" for index, target in enumerate(targets)}
-        finally:
-            process.kill()
+    with child_server(_CHILD, secret, targets, _environment(variables)) as url:
+        yield {target: f"{url}/{secret}/{index}" for index, target in enumerate(targets)}
 
 
 def _environment(variables: Iterable[str]) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""The process that imports the user's functions: `describe TARGET`, or `serve SOCKET_FD TARGET...`."""
+"""The process that imports the user's functions: `describe TARGET`, or `SOCKET_FD TARGET...` to serve."""
 
 import asyncio
 import importlib.util
@@ -93,5 +93,5 @@ if __name__ == "__main__":
         os.dup2(2, 1)  # what the user's code prints is not part of a report
         if sys.argv[1] == "describe":
             json.dump(describe(load(sys.argv[2])), results)
-    if sys.argv[1] == "serve":
-        serve(socket.socket(fileno=int(sys.argv[2])), sys.argv[3:])
+    if sys.argv[1] != "describe":
+        serve(socket.socket(fileno=int(sys.argv[1])), sys.argv[2:])

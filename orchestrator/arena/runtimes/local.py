@@ -3,13 +3,11 @@
 import asyncio
 import contextlib
 import secrets
-import socket
-import subprocess
-import sys
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable
 
 import aiohttp
 
+from arena.child_server import child_server
 from arena.environments import Environment
 from arena.errors import HarnessError
 from arena.footprints import keep_footprint, kept_footprint
@@ -56,7 +54,7 @@ class LocalRuntime:
         raise interruption  # nothing restarts the gateway's process
 
     def worker_count(self, framework: Framework, trials: int) -> int:
-        return worker_count(trials, self._frameworks, self._workers)
+        return worker_count(trials, self._frameworks, self._workers, framework.declaration.workers)
 
     @contextlib.asynccontextmanager
     async def worker(self, framework: Framework) -> AsyncIterator[Supervisor]:
@@ -101,7 +99,7 @@ async def local_runtime(
     frameworks: list[Framework], workers: int | None, say: Callable[[str], None]
 ) -> AsyncIterator[LocalRuntime]:
     secret = secrets.token_urlsafe()
-    with _gateway_process(secret) as url:
+    with child_server("arena_gateway", secret) as url:
         async with aiohttp.ClientSession() as session:
             gateway = GatewayClient(session, url, secret)
             runtime = LocalRuntime(gateway, len(frameworks), workers, say)
@@ -109,24 +107,3 @@ async def local_runtime(
                 yield runtime
             finally:
                 await runtime.close()
-
-
-@contextlib.contextmanager
-def _gateway_process(secret: str) -> Iterator[str]:
-    # The port is bound here, so requests wait in its backlog while the gateway starts.
-    with socket.create_server(("127.0.0.1", 0), backlog=2048) as listener:
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "arena_gateway", str(listener.fileno())],
-            stdin=subprocess.PIPE,
-            pass_fds=[listener.fileno()],
-            start_new_session=True,
-            bufsize=0,
-        )
-    with process:
-        try:
-            assert process.stdin
-            process.stdin.write(f"{secret}\n".encode())
-            yield url
-        finally:
-            process.kill()

@@ -6,8 +6,8 @@ import os
 _TRIALS_PER_WORKER = 40
 
 
-def worker_count(trials: int, frameworks: int, requested: int | None) -> int:
+def worker_count(trials: int, frameworks: int, requested: int | None, least: int = 1) -> int:
     if requested:
         return min(requested, trials)
     share_of_cores = (os.cpu_count() or 1) // frameworks
-    return max(1, min(share_of_cores, trials // _TRIALS_PER_WORKER))
+    return max(1, min(max(share_of_cores, least), trials // _TRIALS_PER_WORKER))
