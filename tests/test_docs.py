@@ -60,7 +60,7 @@ def test_each_command_and_option_exists_and_each_link_leads_somewhere(page):
 )
 def test_a_pages_shell_examples_run_in_order(page, tmp_path):
     variables = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    script = "\n".join(blocks_of(page, "sh"))
+    script = "\n".join(blocks_of(page, "sh")).replace("arena run ", "arena run --runtime local ")
     done = subprocess.run(
         ["sh", "-ex"], input=script, cwd=tmp_path, env=variables, capture_output=True, text=True
     )

@@ -30,6 +30,7 @@ def test_it_passes_on_each_protocol_all_that_the_protocol_can_send(baseline):
             "odd-no-usage",
             "stream-no-usage",
             "odd-reasoning",
+            "res-08",
         },
     }
 

@@ -1,13 +1,8 @@
 """The committed results, and the docs that are drawn from them."""
 
 import json
-import os
 import re
-import subprocess
-import sys
-from pathlib import Path
 
-import pytest
 from reports.rig import arena
 from support import ROOT
 
@@ -40,15 +35,3 @@ def test_the_guide_answers_with_no_run():
     assert {hazard["arena"] for each in advice["qualified"] for hazard in each["hazards"]} <= set(
         built_in_names()
     )
-
-
-@pytest.mark.parametrize("page", ["reports.md", "choosing-a-framework.md"])
-def test_a_pages_commands_work_in_order(page, tmp_path):
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
-    script = "".join(blocks).replace("arena run ", "arena run --runtime local ")
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    done = subprocess.run(
-        ["sh", "-ec", script], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    assert "vanilla" in done.stdout
