@@ -7,6 +7,7 @@ from typing import Any
 
 from arena.arena_files import load_arenas
 from arena.errors import InputError, suggestion
+from arena.frameworks import built_in_names
 from arena.modes import live, replay
 from arena.modes.upstreams import Provider
 from arena.plan import Plan
@@ -68,10 +69,10 @@ def _check_mode(mode: str, given: dict[str, Any], provider: Provider | None) -> 
 def _plan_replay(request: Request, given: dict[str, Any]) -> Plan:
     with read_run(Path(given["recording"])) as recording:
         manifest, recorded = recording.manifest, {arena.name: arena for arena in recording.arenas}
-        is_traffic, chosen = (
-            manifest.settings.runtime == "none",
-            [name for name in request.frameworks if name != "all"],
-        )
+        is_traffic = manifest.settings.runtime == "none"
+        chosen = [name for name in request.frameworks if name != "all"]
+        if not (is_traffic or given.get("trust_model_code")) and (code := _own_code(recording, bool(chosen))):
+            raise InputError(f"The recording would run {code}. If you trust it, add --trust-model-code.")
         as_recorded = [] if is_traffic or chosen else frameworks_of(recording)
     elsewhere = "`arena import recording` makes an arena of it, which runs on any framework."
     if is_traffic:
@@ -93,6 +94,19 @@ def _plan_replay(request: Request, given: dict[str, Any]) -> Plan:
         kept = {item.id for arena in arenas for item in arena.items}
         inherited["items"] = [item for item in inherited["items"] if item in kept] or inherited["items"]
     return Plan(Settings(**inherited | given), arenas, frameworks)
+
+
+def _own_code(recording: Store, frameworks_are_named: bool) -> str | None:
+    """Recordings get shared, so replaying one must not run what it names unasked."""
+    tools = (
+        tool for arena in recording.arenas for item in arena.items for tool in arena.tools_of(item).values()
+    )
+    named = [f"the function {tool.python}" for tool in tools if tool.python]
+    frameworks = {} if frameworks_are_named else recording.manifest.frameworks
+    for name, record in frameworks.items():
+        if record.reference not in built_in_names() or (recording.folder / LOCKS / f"{name}.lock").exists():
+            named.append(f"{record.reference}, from a folder or a lock of its own")
+    return named[0] if named else None
 
 
 def plan_resumed_run(request: Request, store: Store) -> Plan:

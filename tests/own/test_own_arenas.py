@@ -110,5 +110,7 @@ def test_a_python_tool_runs_with_no_key(tmp_path):
     assert "KeyError: 'B2'" in shown
     assert '{"units":17,"key":null,"shop":"north"}' in shown
     assert "noise" not in done.stdout
+    replay = arena("run", "--mode=replay", "--from", done.folder, cwd=tmp_path, expect=2)
+    assert "would run the function" in replay.stderr
     write(tmp_path / "tools.py", "import nothing_of_the_kind")
     assert "No module named" in arena("validate", tmp_path / "shop.yaml", expect=2).stderr

@@ -23,7 +23,9 @@ def test_two_versions_stand_side_by_side_and_the_resolved_lock_is_kept(tmp_path)
     ]
     assert packages(done, "smolagents@1.24.0")["smolagents"] == "1.24.0"
     assert "smolagents==1.24.0" in (done.folder / "locks" / "smolagents@1.24.0.lock").read_text()
-    arena("run", "--mode=replay", "--runtime=local", "--from", done.folder, "--out", tmp_path / "again")
+    replay = ["run", "--mode=replay", "--runtime=local", "--from", done.folder, "--out", tmp_path / "again"]
+    assert "a lock of its own" in arena(*replay, expect=2).stderr
+    arena(*replay, "--trust-model-code")
     assert [trial["outcome"] for trial in trials_of(tmp_path / "again")] == ["passed", "passed"]
 
 

@@ -37,7 +37,7 @@ _SECONDS = click.FloatRange(0, 86_400, min_open=True)
 @source_options
 @click.option("--concurrency", type=click.IntRange(1), help="Trials at once. Default in live mode: 4.")
 @click.option(
-    "--trust-model-code", is_flag=True, default=None, help="Run a real model's code outside Docker."
+    "--trust-model-code", is_flag=True, default=None, help="Run a model's or a recording's code here."
 )
 @click.option(
     "--runtime",
