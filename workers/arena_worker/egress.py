@@ -1,28 +1,31 @@
 """What a framework tries to contact, with its telemetry switches unset.
 
-This runs only in a container with no route out. A proxy and a name server of ours record each attempt, and
-refuse it. They forward nothing.
+This runs only in a container with no route out. A proxy of ours records each attempt, and refuses it.
+For clients that ignore it, the host notes each name that is looked up: on an internal network the engine
+answers those itself, and passes none on to a name server.
 """
 
 import asyncio
 import contextlib
 import os
+import socket
+import tempfile
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
+from arena_worker.host import LOOKUPS
 from arena_worker.job import Job, Result
 from arena_worker.supervisor import Launch, Supervisor
 
 _LINGER = 2.0  # for what a background thread sends after the answer
-_QUESTION_START = 12
-_NO_SUCH_NAME = b"\x81\x83\x00\x01" + bytes(6)  # a reply's flags and counts
 
 
 @dataclass(frozen=True)
 class _Watched(Launch):
     proxy: str = ""
     gateway: str = ""
+    lookups: str = ""
     silenced: bool = False
 
     def environment(self, home: str) -> dict[str, str]:
@@ -37,7 +40,7 @@ class _Watched(Launch):
             ("no_proxy", self.gateway),
         ):
             variables[name] = variables[name.upper()] = value
-        return variables
+        return variables | {LOOKUPS: self.lookups}
 
 
 async def run_watched(launch: Launch, job: Job) -> Result:
@@ -45,18 +48,25 @@ async def run_watched(launch: Launch, job: Job) -> Result:
     if os.environ.get("WIREARENA_SEALED") != "1":  # set only for a worker on the internal network
         return Result("unsupported", error="egress is watched only in a container with no route out")
     gateway = urlsplit(job.trial_url).hostname or ""
-    async with _sinks() as (proxy, contacts):
-        supervisor = Supervisor(_Watched(**vars(launch), proxy=proxy, gateway=gateway, silenced=job.hardened))
-        try:
-            result = await supervisor.run_plainly(job)
-            await asyncio.sleep(_LINGER)
-        finally:
-            await supervisor.stop()
-    return replace(result, contacts=sorted(contacts - {gateway}))
+    with tempfile.NamedTemporaryFile("r", encoding="utf-8") as lookups:
+        async with _refusing_proxy() as (proxy, contacts):
+            watched = _Watched(
+                **vars(launch), proxy=proxy, gateway=gateway, lookups=lookups.name, silenced=job.hardened
+            )
+            supervisor = Supervisor(watched)
+            try:
+                result = await supervisor.run_plainly(job)
+                await asyncio.sleep(_LINGER)
+            finally:
+                await supervisor.stop()
+        contacts.update(lookups.read().split())
+    return replace(
+        result, contacts=sorted(contacts - {gateway, "127.0.0.1", "localhost", socket.gethostname()})
+    )
 
 
 @contextlib.asynccontextmanager
-async def _sinks() -> AsyncIterator[tuple[str, set[str]]]:
+async def _refusing_proxy() -> AsyncIterator[tuple[str, set[str]]]:
     contacts: set[str] = set()
 
     async def refuse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -66,28 +76,5 @@ async def _sinks() -> AsyncIterator[tuple[str, set[str]]]:
             writer.write(b"HTTP/1.1 403 Forbidden\r\ncontent-length: 0\r\nconnection: close\r\n\r\n")
             await writer.drain()
 
-    loop = asyncio.get_running_loop()
-    names, _ = await loop.create_datagram_endpoint(lambda: _NameSink(contacts), local_addr=("127.0.0.1", 53))
-    with (
-        contextlib.closing(names),
-        contextlib.closing(await asyncio.start_server(refuse, "127.0.0.1")) as proxy,
-    ):
+    with contextlib.closing(await asyncio.start_server(refuse, "127.0.0.1")) as proxy:
         yield f"http://127.0.0.1:{proxy.sockets[0].getsockname()[1]}", contacts
-
-
-class _NameSink(asyncio.DatagramProtocol):
-    """For clients that ignore the proxy variables."""
-
-    def __init__(self, contacts: set[str]) -> None:
-        self._contacts = contacts
-
-    def connection_made(self, transport: asyncio.DatagramTransport) -> None:  # type: ignore[override]
-        self._transport = transport
-
-    def datagram_received(self, data: bytes, addr: tuple[str, int]) -> None:
-        labels, at = [], _QUESTION_START
-        while at < len(data) and data[at]:
-            labels.append(data[at + 1 : at + 1 + data[at]].decode("latin-1"))
-            at += data[at] + 1
-        self._contacts.add(".".join(labels).lower())
-        self._transport.sendto(data[:2] + _NO_SUCH_NAME + data[_QUESTION_START : at + 5], addr)

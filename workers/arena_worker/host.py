@@ -19,13 +19,14 @@ import traceback
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from arena_worker import sleeps
 from arena_worker.errors import Deliberate, Unsupported
 from arena_worker.job import Answer, Job, Pause, Result
 
 READY = b"ready\n"
+LOOKUPS = "WIREARENA_LOOKUPS"  # where egress is watched, the file for the names that are looked up
 _LONGEST_ERROR = 2_000
 _LONGEST_TRACEBACK = 20_000
 # Runs get shared, and the folders above a package say more of the machine than of the error.
@@ -39,6 +40,8 @@ def main(folder: Path) -> None:
     lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_read_jobs, args=(jobs_in, lines), daemon=True).start()
     sleeps.install()
+    if LOOKUPS in os.environ:
+        _note_lookups(Path(os.environ[LOOKUPS]))
     adapter = _load_adapter(folder)
     results_out.write(READY)
     results_out.flush()
@@ -123,6 +126,16 @@ def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     return jobs_in, results_out
+
+
+def _note_lookups(path: Path) -> None:
+    file = path.open("ab", buffering=0)
+
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in ("socket.getaddrinfo", "socket.gethostbyname") and arguments[0]:
+            file.write(os.fsencode(arguments[0]) + b"\n")
+
+    sys.addaudithook(note)
 
 
 def _read_jobs(jobs_in: BinaryIO, lines: queue.SimpleQueue[bytes]) -> None:

@@ -19,6 +19,7 @@ from arena.runtimes.sizing import worker_count
 from arena_worker.supervisor import StartError, Supervisor
 
 _INSTALLS_AT_ONCE = 4
+_SLOW_START = 4.0  # CPU seconds
 
 
 class LocalRuntime:
@@ -54,7 +55,12 @@ class LocalRuntime:
         raise interruption  # nothing restarts the gateway's process
 
     def worker_count(self, framework: Framework, trials: int) -> int:
-        return worker_count(trials, self._frameworks, self._workers, framework.declaration.workers)
+        # Each killed worker must start again. Among many frameworks, one that starts slowly would end alone.
+        footprint = kept_footprint(framework, "local")
+        is_slow = footprint is not None and footprint.import_seconds > _SLOW_START
+        return worker_count(
+            trials, self._frameworks, self._workers, max(framework.declaration.workers, 1 + is_slow)
+        )
 
     @contextlib.asynccontextmanager
     async def worker(self, framework: Framework) -> AsyncIterator[Supervisor]:
