@@ -3,19 +3,19 @@
 import asyncio
 import contextlib
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 from typing import Protocol
 
 from arena.errors import HarnessError
 from arena.frameworks import Framework
-from arena.gateway_client import GatewayClient
 from arena.interruptions import Interrupted
-from arena.legs import Evidence, run_trial
-from arena.plan import Plan, Trial
+from arena.legs import Evidence, TrialRunner, run_trial
+from arena.plan import Plan
 from arena.records import Score
 from arena.runtimes import Runtime, Worker
 from arena.scoring import score_trial
 from arena.store import Store
+from arena.trials import Trial
 from arena_worker.job import Result
 from arena_worker.supervisor import StartError
 
@@ -37,7 +37,7 @@ class Engine:
         runtime: Runtime,
         store: Store,
         progress: Progress,
-        run_trial: Callable[[Trial, GatewayClient, Worker], Awaitable[Evidence]] = run_trial,
+        run_trial: TrialRunner = run_trial,
         concurrency: int | None = None,
     ) -> None:
         """`concurrency` bounds the trials in flight, over all frameworks."""

@@ -14,8 +14,6 @@ from arena.records import FORMAT_VERSION, Entry, FrameworkRecord, Manifest, Sett
 from arena.tasks import Task, tasks_of
 from arena.trials import Trial
 
-__all__ = ["Plan", "Trial"]
-
 
 class Plan:
     def __init__(self, settings: Settings, arenas: list[Arena], frameworks: list[Framework]) -> None:
