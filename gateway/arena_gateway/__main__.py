@@ -5,7 +5,7 @@ import socket
 import sys
 import threading
 
-from arena_gateway.app import create_app
+from arena_gateway.app import Gateway
 from arena_gateway.server import serve
 
 
@@ -17,4 +17,4 @@ def _end_with_parent() -> None:
 if __name__ == "__main__":
     secret = sys.stdin.readline().strip()
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    serve(create_app(secret), socket.socket(fileno=int(sys.argv[1])))
+    serve(Gateway(secret), socket.socket(fileno=int(sys.argv[1])))

@@ -2,28 +2,27 @@
 
 import contextlib
 import logging
-from collections.abc import AsyncIterator, Callable
+import re
+from collections.abc import AsyncIterator
 from typing import Any
 
 import msgspec
 from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
-from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
-from arena_gateway.client import Client
-from arena_gateway.control import control_router
+from arena_gateway.client import Client, read_body
+from arena_gateway.control import control_routes
 from arena_gateway.conversation import Refusal
 from arena_gateway.protocols import PROTOCOLS, Protocol
-from arena_gateway.protocols.decoding import decode
+from arena_gateway.protocols.decoding import decode_request
 from arena_gateway.sources.live import Providers
 from arena_gateway.sources.mock import MockSource
 from arena_gateway.trial import Trial
 from arena_gateway.witness import Witness
 
-LARGEST_BODY = 32 * 2**20
-
+_BY_PATH = {protocol.PATH: protocol for protocol in PROTOCOLS.values()}
+_MODEL_ROUTE = re.compile(f"(?:/t/([^/]+))?/v1({'|'.join(_BY_PATH)})")
 _arguments = msgspec.json.Decoder(dict[str, Any])
 
 # An unfinished reply is how a provider's broken stream is passed on, so it is no error of ours.
@@ -32,81 +31,80 @@ logging.getLogger("uvicorn.error").addFilter(
 )
 
 
-def create_app(
-    control_secret: str | None = None, standing: Witness | None = None, providers: Providers | None = None
-) -> FastAPI:
-    """`standing` answers at /v1. Without a secret there is no control API, and so there are no trials."""
-    trials: dict[str, Trial] = {}
-    at_v1, shared = standing or Witness(MockSource()), providers or Providers()
+class Gateway(FastAPI):
+    def __init__(
+        self,
+        control_secret: str | None = None,
+        standing: Witness | None = None,
+        providers: Providers | None = None,
+    ) -> None:
+        """`standing` answers at /v1. Without a secret there is no control API, and so there are no trials."""
+        # A user's own OpenTelemetry set-up would otherwise export our URLs, which hold tokens.
+        silent: Any = dict.fromkeys(("tracing", "metrics", "logs", "auto_configure"), False)
+        super().__init__(
+            openapi_url=None, lifespan=Gateway._lifespan, redirect_slashes=False, telemetry=silent
+        )
+        self._trials: dict[str, Trial] = {}
+        self._standing = standing or Witness(MockSource())
+        self._providers = providers or Providers()
+        self.add_route("/t/{token}/tools/{name}", self._run_tool, ["POST"])
+        self.add_route("/healthz", _health)
+        if control_secret:
+            self.router.routes += control_routes(self._trials, self._providers, control_secret)
+        for expected in (Refusal, HTTPException):
+            self.add_exception_handler(expected, _error_response)
 
-    @contextlib.asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        yield
-        await shared.close()
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """The model's routes are plain ASGI: bodies stay bytes, and a reply may be cut short on purpose."""
+        route = _MODEL_ROUTE.fullmatch(scope["path"]) if scope["type"] == "http" else None
+        if route is None:
+            await super().__call__(scope, receive, send)
+            return
+        protocol = _BY_PATH[route[2]]
+        try:
+            headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
+            if scope["method"] != "POST":
+                raise Refusal(f"Method Not Allowed: {scope['method']} {scope['path']}", status=405)
+            if "origin" in headers:  # any web page can post to a local port, and this one may hold a key
+                raise Refusal("The gateway takes no requests from web pages.", status=403)
+            witness = self._trial(route[1]) if route[1] else self._standing
+            query = scope["query_string"].decode("latin-1")
+            await witness.handle(Client(protocol, await read_body(receive), headers, query, receive, send))
+        except Refusal as refusal:
+            await _refuse(protocol, refusal)(scope, receive, send)
 
-    def trial_of(scope: Scope) -> Trial:
-        if trial := trials.get(scope["path_params"]["token"]):
+    def _trial(self, token: str) -> Trial:
+        if trial := self._trials.get(token):
             return trial
         raise Refusal("No trial is open at this URL.", status=404, code="unknown_trial")
 
-    async def run_tool(request: Request) -> Response:
-        arguments = decode(_arguments, await _body(request.receive))
-        run = await trial_of(request.scope).run_tool(request.path_params["name"], arguments, shared)
+    async def _run_tool(self, request: Request) -> Response:
+        arguments = decode_request(_arguments, await read_body(request.receive))
+        trial = self._trial(request.path_params["token"])
+        run = await trial.run_tool(request.path_params["name"], arguments, self._providers)
         return _json(msgspec.json.encode({"result": run.result, "raised": run.raised}))
 
-    async def health(_: Request) -> Response:
-        return _json(b'{"status":"ok"}')
-
-    app = FastAPI(openapi_url=None, lifespan=lifespan, redirect_slashes=False)
-    for protocol in PROTOCOLS.values():
-        for prefix, witness_of in (("", lambda _: at_v1), ("/t/{token}", trial_of)):
-            endpoint = _ModelEndpoint(protocol, witness_of)
-            app.router.routes.append(Route(f"{prefix}/v1{protocol.PATH}", endpoint, methods=["POST"]))
-    app.add_route("/t/{token}/tools/{name}", run_tool, ["POST"])
-    app.add_route("/healthz", health)
-    if control_secret:
-        app.include_router(control_router(trials, shared, control_secret))
-    for expected in (Refusal, HTTPException, ClientDisconnect):
-        app.add_exception_handler(expected, _error_response)
-    return app
+    @contextlib.asynccontextmanager
+    async def _lifespan(self) -> AsyncIterator[None]:
+        yield
+        await self._providers.close()
 
 
-class _ModelEndpoint:
-    """Plain ASGI: bodies stay bytes, and a reply may be cut short on purpose."""
-
-    def __init__(self, protocol: Protocol, witness_of: Callable[[Scope], Witness]) -> None:
-        self._protocol = protocol
-        self._witness_of = witness_of
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
-        if "origin" in headers:  # any web page can post to a local port, and this one may hold a key
-            raise Refusal("The gateway takes no requests from web pages.", status=403)
-        witness, query = self._witness_of(scope), scope["query_string"].decode("latin-1")
-        await witness.handle(Client(self._protocol, await _body(receive), headers, query, receive, send))
+async def _health(_: Request) -> Response:
+    return _json(b'{"status":"ok"}')
 
 
-async def _body(receive: Receive) -> bytes:
-    chunks, size = [], 0
-    while True:
-        message = await receive()
-        if message["type"] != "http.request":
-            raise ClientDisconnect
-        chunks.append(message["body"])
-        size += len(message["body"])
-        if size > LARGEST_BODY:
-            raise Refusal(f"The body is larger than {LARGEST_BODY // 2**20} MiB.", status=413)
-        if not message.get("more_body"):
-            return b"".join(chunks)
+async def _error_response(request: Request, error: Exception) -> Response:
+    path = request.scope["path"]
+    if isinstance(error, HTTPException):
+        error = Refusal(f"{error.detail}: {request.method} {path}", status=error.status_code)
+    assert isinstance(error, Refusal)
+    return _refuse(PROTOCOLS["messages" if "/v1/messages" in path else "chat"], error)
+
+
+def _refuse(protocol: Protocol, refusal: Refusal) -> Response:
+    return _json(protocol.render_error(refusal), refusal.status)
 
 
 def _json(body: bytes, status: int = 200) -> Response:
     return Response(body, status, media_type="application/json")
-
-
-async def _error_response(request: Request, error: Exception) -> Response:
-    if isinstance(error, HTTPException):
-        error = Refusal(f"{error.detail}: {request.method} {request.url.path}", status=error.status_code)
-    refusal = error if isinstance(error, Refusal) else Refusal("The request was cut short.")
-    protocol = PROTOCOLS["messages" if "/v1/messages" in request.url.path else "chat"]
-    return _json(protocol.render_error(refusal), refusal.status)

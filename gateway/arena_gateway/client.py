@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 from starlette.types import Receive, Send
 
+from arena_gateway.conversation import Refusal
 from arena_gateway.protocols import Protocol
+
+LARGEST_BODY = 32 * 2**20
 
 
 @dataclass(slots=True)
@@ -30,3 +33,17 @@ class Client:
 
     async def left(self) -> None:
         await self.receive()  # with the body read, the next message is the disconnect
+
+
+async def read_body(receive: Receive) -> bytes:
+    chunks, size = [], 0
+    while True:
+        message = await receive()
+        if message["type"] != "http.request":
+            raise Refusal("The request was cut short.")
+        chunks.append(message["body"])
+        size += len(message["body"])
+        if size > LARGEST_BODY:
+            raise Refusal(f"The body is larger than {LARGEST_BODY // 2**20} MiB.", status=413)
+        if not message.get("more_body"):
+            return b"".join(chunks)

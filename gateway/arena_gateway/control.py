@@ -4,7 +4,8 @@ import asyncio
 import secrets
 
 import msgspec
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
+from starlette.routing import Route
 
 from arena_gateway.conversation import Refusal
 from arena_gateway.script import ScriptedModel
@@ -16,8 +17,7 @@ from arena_gateway.spec import Live, Replay, TrialSpec
 from arena_gateway.trial import Trial
 
 
-def control_router(trials: dict[str, Trial], providers: Providers, secret: str) -> APIRouter:
-    router = APIRouter(prefix="/control")
+def control_routes(trials: dict[str, Trial], providers: Providers, secret: str) -> list[Route]:
     expiries: dict[str, asyncio.TimerHandle] = {}
 
     def authorise(request: Request) -> None:
@@ -36,7 +36,6 @@ def control_router(trials: dict[str, Trial], providers: Providers, secret: str) 
         expiries.pop(token).cancel()
         return trials.pop(token)
 
-    @router.post("/trials")
     async def open_trial(request: Request) -> Response:
         authorise(request)
         try:
@@ -49,17 +48,19 @@ def control_router(trials: dict[str, Trial], providers: Providers, secret: str) 
         expiries[token] = asyncio.get_running_loop().call_later(spec.lifetime, forget, token)
         return Response(token, media_type="text/plain")
 
-    @router.post("/trials/{token}/legs")
     async def begin_leg(request: Request) -> Response:
         trials[token_of(request)].leg += 1
         return Response()
 
-    @router.delete("/trials/{token}")
     async def close_trial(request: Request) -> Response:
         capture = await forget(token_of(request)).close()
         return Response(msgspec.msgpack.encode(capture), media_type="application/msgpack")
 
-    return router
+    return [
+        Route("/control/trials", open_trial, methods=["POST"]),
+        Route("/control/trials/{token}/legs", begin_leg, methods=["POST"]),
+        Route("/control/trials/{token}", close_trial, methods=["DELETE"]),
+    ]
 
 
 def _source_for(spec: TrialSpec, providers: Providers) -> Source:

@@ -1,5 +1,6 @@
 """Serves the app on a socket that the caller has bound."""
 
+import gc
 import socket
 
 import uvicorn
@@ -7,6 +8,7 @@ from fastapi import FastAPI
 
 
 def serve(app: FastAPI, listener: socket.socket) -> None:
+    gc.freeze()  # or each full collection walks all that was imported
     new_server(app).run([listener])
 
 

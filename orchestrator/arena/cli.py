@@ -1,5 +1,6 @@
 """The `arena` command. Each subcommand is a module of `arena.commands`, and imports what it needs late."""
 
+import gc
 import importlib
 import pkgutil
 from typing import Any
@@ -7,8 +8,9 @@ from typing import Any
 import click
 
 from arena import commands
-from arena.errors import ArenaError, suggestion
+from arena.errors import ArenaError, HarnessError, InputError, suggestion
 from arena.report.text import printable
+from arena_gateway.patience import TooSlow
 
 INTERRUPTED = 130
 _MODULES = {module.name.rstrip("_"): module.name for module in pkgutil.iter_modules(commands.__path__)}
@@ -25,13 +27,25 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        gc.set_threshold(50_000)  # by default, a sixth of the time for imports goes on finding no garbage
         try:
             return super().invoke(ctx)
         except ArenaError as error:
-            click.echo(f"Error: {printable(str(error))}", err=True)
-            ctx.exit(error.exit_status)
+            _fail(ctx, str(error), error.exit_status)
+        except TooSlow as error:
+            _fail(ctx, str(error), InputError.exit_status)
+        except BrokenPipeError:
+            raise  # as under `head`, and click ends quietly
+        except OSError as error:  # a full disk or a read-only folder can meet any write
+            cause = ": ".join(map(str, filter(None, [error.filename, error.strerror]))) or repr(error)
+            _fail(ctx, cause, HarnessError.exit_status)
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
+
+
+def _fail(ctx: click.Context, cause: str, status: int) -> None:
+    click.echo(f"Error: {printable(cause)}", err=True)
+    ctx.exit(status)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -2,8 +2,10 @@
 
 import asyncio
 import contextlib
+import time
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from typing import Protocol
 
 from arena.errors import HarnessError
@@ -13,6 +15,7 @@ from arena.legs import Evidence, TrialRunner, run_trial
 from arena.plan import Plan
 from arena.records import Score
 from arena.runtimes import Runtime, Worker
+from arena.runtimes.sizing import Pace
 from arena.scoring import score_trial
 from arena.store import Store
 from arena.trials import Trial
@@ -48,6 +51,7 @@ class Engine:
         self._store = store
         self._progress = progress
         self._finished = store.finished()
+        self._workers = 0  # over all frameworks
 
     async def run(self) -> None:
         finished = Counter(framework for framework, *_ in self._finished)
@@ -62,8 +66,9 @@ class Engine:
 
     async def _run_framework(self, framework: Framework, count: int) -> None:
         trials = (trial for trial in self._plan.trials(framework) if trial.key.key not in self._finished)
+        record = self._store.manifest.frameworks[framework.name]
         try:
-            await self._runtime.prepare(framework, self._store.manifest.frameworks[framework.name])
+            await self._runtime.prepare(framework, record)
         except HarnessError as error:
             self._give_up(trials, str(error))
             return
@@ -71,20 +76,36 @@ class Engine:
             self._give_up(trials, _start_failure(framework, error), str(error))
             return
         self._store.save_manifest()
+        pace = Pace(count, record.footprint.import_seconds if record.footprint else 0.0)
+
+        def add_worker() -> None:
+            self._workers, pace.workers = self._workers + 1, pace.workers + 1
+            group.create_task(keep_worker_busy())
+
+        async def keep_worker_busy() -> None:
+            async with self._runtime.worker(framework) as worker:
+                for trial in trials:
+                    pace.note(await self._run(trial, worker, framework, trials))
+                    # Cores fall idle as the quick frameworks end, and while a trial waits.
+                    if self._workers < self._runtime.most_workers and pace.repays_another_worker:
+                        add_worker()
+            self._workers -= 1
+
         async with asyncio.TaskGroup() as group:
             for _ in range(self._runtime.worker_count(framework, count)):
-                group.create_task(self._keep_worker_busy(framework, trials))
+                add_worker()
 
-    async def _keep_worker_busy(self, framework: Framework, trials: Iterator[Trial]) -> None:
-        async with self._runtime.worker(framework) as worker:
-            for trial in trials:
-                if reason := trial.why_unsupported():
-                    self._record(trial, Evidence([Result("unsupported", error=reason)]))
-                    continue
-                try:
-                    self._record(trial, await self._see_through(trial, worker))
-                except StartError as error:
-                    self._give_up(iter([trial, *trials]), _start_failure(framework, error), str(error))
+    async def _run(self, trial: Trial, worker: Worker, framework: Framework, rest: Iterator[Trial]) -> float:
+        """Returns the seconds that it took."""
+        began = time.monotonic()
+        if reason := trial.why_unsupported():
+            self._record(trial, Evidence([Result("unsupported", error=reason)]))
+            return 0.0
+        try:
+            self._record(trial, await self._see_through(trial, worker))
+        except StartError as error:
+            self._give_up(chain([trial], rest), _start_failure(framework, error), str(error))
+        return time.monotonic() - began
 
     async def _see_through(self, trial: Trial, worker: Worker) -> Evidence:
         """Each attempt opens a new trial at a gateway, so nothing of an interrupted one is counted."""

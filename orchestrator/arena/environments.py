@@ -62,37 +62,34 @@ class Environment:
             return
         try:
             self.folder.parent.mkdir(parents=True, exist_ok=True)
-            async with _exclusive(Path(f"{self.folder}.lock")):
+            async with _exclusive(Path(f"{self.folder}.lock")) as lock:
                 if not self.is_built:
-                    await self._install()
+                    await self._install(lock)
         except OSError as error:
             raise HarnessError(f"Could not install {self.framework.name}: {error}") from None
 
-    async def _install(self) -> None:
+    async def _install(self, lock: int) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
         declaration = self.framework.declaration
         supported = platform.python_version() in SpecifierSet(declaration.python)
-        log = Path(f"{self.folder}.log")
-        log.write_bytes(b"")
-        await self._uv(
-            log,
-            "venv",
-            "--no-project",
-            "--python",
-            sys.executable if supported else declaration.python,
-            self.folder,
-        )
+        self._log.write_bytes(b"")
+        python = sys.executable if supported else declaration.python
+        await self._uv(lock, "venv", "--no-project", "--python", python, self.folder)
         if declaration.requirements:
             await self._uv(
-                log, "pip", "sync", "--python", self.python, "--require-hashes", self.framework.lock_file
+                lock, "pip", "sync", "--python", self.python, "--require-hashes", self.framework.lock_file
             )
         versions = installed_packages(self.folder)
         listing = self.folder / "building"
         listing.write_text("".join(f"{name}=={versions[name]}\n" for name in versions), "utf-8")
         listing.rename(self.folder / "built")
 
-    async def _uv(self, log: Path, *arguments: str | Path) -> None:
-        with log.open("ab") as output:
+    @property
+    def _log(self) -> Path:
+        return Path(f"{self.folder}.log")
+
+    async def _uv(self, lock: int, *arguments: str | Path) -> None:
+        with self._log.open("ab") as output:
             # Run outside the user's project, whose uv settings are not meant for this.
             process = await asyncio.create_subprocess_exec(
                 find_uv_bin(),
@@ -100,7 +97,8 @@ class Environment:
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
-                cwd=log.parent,
+                cwd=self.folder.parent,
+                pass_fds=[lock],  # if we are killed, it finishes, and the next run must wait for that
             )
         try:
             status = await process.wait()
@@ -109,18 +107,21 @@ class Environment:
                 process.kill()
                 await process.wait()
         if status:
-            raise HarnessError(f"Could not install {self.framework.name}. The log is {log}")
+            # The log is not quoted, since it may name a private index, and runs get shared.
+            is_full = b"No space left" in self._log.read_bytes() or not shutil.disk_usage(self._log).free
+            why = ": the disk is full" if is_full else ""
+            raise HarnessError(f"Could not install {self.framework.name}{why}. The log is {self._log}")
 
 
 @contextlib.asynccontextmanager
-async def _exclusive(path: Path) -> AsyncIterator[None]:
+async def _exclusive(path: Path) -> AsyncIterator[int]:
     with path.open("w") as lock:
         while True:
             with contextlib.suppress(BlockingIOError):
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 break
             await asyncio.sleep(0.2)  # polling, unlike a blocked thread, can be cancelled
-        yield
+        yield lock.fileno()
 
 
 def resolve(requirements: list[str], *options: str, keeping: str = "") -> str:

@@ -13,8 +13,8 @@ from arena.modes.upstreams import Provider
 from arena.plan import Plan
 from arena.records import Settings
 from arena.runtimes.choice import choose_runtime
-from arena.store import Store, read_run
-from arena.versions import LOCKS, Pins, frameworks_of, select_frameworks
+from arena.store import LOCKS, Store, read_run
+from arena.versions import Pins, frameworks_of, select_frameworks
 
 # A resumed run may change these, since they alter no trial.
 _ADJUSTABLE = ("max_cost", "max_requests", "trust_model_code")

@@ -1,8 +1,11 @@
 """What a run stores. Stored runs hold these, so a field may be added, with a default, but not changed."""
 
+from functools import cache
+from operator import add, attrgetter
 from typing import Any, Literal
 
 from msgspec import Struct, field
+from msgspec.structs import astuple
 
 from arena.frameworks import Declaration, Invariant
 
@@ -25,7 +28,15 @@ class Entry(Struct, frozen=True, kw_only=True):
 
     @property
     def entry(self) -> "Entry":
-        return Entry(**{name: getattr(self, name) for name in Entry.__struct_fields__})
+        return _entry(_entry_fields(self))
+
+
+_entry_fields = attrgetter(*Entry.__struct_fields__)
+
+
+@cache  # a run has few entries, and its report asks each trial for its own many times
+def _entry(fields: tuple[Any, ...]) -> Entry:
+    return Entry(**dict(zip(Entry.__struct_fields__, fields, strict=True)))
 
 
 class TrialKey(Entry, frozen=True, kw_only=True):
@@ -35,7 +46,10 @@ class TrialKey(Entry, frozen=True, kw_only=True):
 
     @property
     def key(self) -> tuple[Any, ...]:
-        return tuple(getattr(self, name) for name in TrialKey.__struct_fields__)
+        return _key_fields(self)
+
+
+_key_fields = attrgetter(*TrialKey.__struct_fields__)
 
 
 class Split(Struct, frozen=True):
@@ -45,7 +59,7 @@ class Split(Struct, frozen=True):
     history: int = 0
 
     def __add__(self, other: "Split") -> "Split":
-        return Split(*(getattr(self, part) + getattr(other, part) for part in self.__struct_fields__))
+        return Split(*map(add, astuple(self), astuple(other)))
 
 
 class Breach(Struct, frozen=True):
@@ -154,3 +168,8 @@ class Manifest(Struct, kw_only=True):
     planned_trials: int
     spent: Spent = field(default_factory=Spent)
     images: dict[str, str] = {}  # digests of the images that are no framework's
+
+
+def total_cost(costs: list[float | None]) -> float | None:
+    """None unless each is known: part of a cost is not the cost."""
+    return sum(filter(None, costs)) if costs and None not in costs else None

@@ -6,6 +6,7 @@ import shlex
 import signal
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from arena.engine import Engine
@@ -33,8 +34,8 @@ from arena_gateway.prices import cost_of
 def start_run(request: Request, out: Path | None) -> bool:
     """Returns whether the run is free of faults of ours."""
     plan = plan_new_run(request)
-    with create_run(out or new_run_folder(), plan.manifest(), plan.arenas) as store:
-        keep_locks(plan.frameworks, store.folder)
+    add_locks = partial(keep_locks, plan.frameworks)
+    with create_run(out or new_run_folder(), plan.manifest(), plan.arenas, add_locks) as store:
         return _see_through(plan, store, request)
 
 

@@ -17,8 +17,10 @@ from arena.records import Settings
 from arena.report.text import printable
 from arena.store import read_run
 from arena.traffic import Traffic
-from arena_gateway.app import create_app
+from arena_gateway.app import Gateway
 from arena_gateway.capture import Exchange
+from arena_gateway.client import Client
+from arena_gateway.conversation import Refusal
 from arena_gateway.protocols import PROTOCOLS
 from arena_gateway.sources import Source
 from arena_gateway.sources.live import LiveSource, Providers
@@ -78,13 +80,7 @@ class Standalone:
         return Settings(mode=self.mode, runtime="none", provider=provider, recording=self.recording)
 
     def app(self, traffic: Traffic | None) -> FastAPI:
-        def record(position: int, exchange: Exchange) -> None:
-            if exchange.kind == "miss":
-                print(f"Replay miss. {printable(exchange.error or '')}", file=sys.stderr)
-            if traffic:
-                traffic.add(position, exchange)
-
-        return create_app(standing=Witness(self.source, record), providers=self._providers)
+        return Gateway(standing=_Recording(self.source, traffic), providers=self._providers)
 
     def _make_source(self) -> Source:
         if self._provider:
@@ -103,6 +99,23 @@ class Standalone:
                     Replay(list(store.exchanges()), [*declared, *self.volatile], bool(self.paced))
                 )
         return MockSource()
+
+
+class _Recording(Witness):
+    def __init__(self, source: Source, traffic: Traffic | None) -> None:
+        super().__init__(source, self._record)
+        self._traffic = traffic
+
+    def _begin(self, client: Client) -> Exchange:
+        if self._traffic and self._traffic.failure:  # or a provider would be paid for what is then lost
+            raise Refusal("The gateway cannot write its recording.", status=507)
+        return super()._begin(client)
+
+    def _record(self, position: int, exchange: Exchange) -> None:
+        if exchange.kind == "miss":
+            print(f"Replay miss. {printable(exchange.error or '')}", file=sys.stderr)
+        if self._traffic:
+            self._traffic.add(position, exchange)
 
 
 def listen(host: str, port: int, holds_a_key: bool = False) -> socket.socket:

@@ -9,7 +9,7 @@ from typing import Any
 from arena.own_agent import in_background, scripted_source
 from arena.standalone import Standalone
 from arena.wrapping import parse_faults
-from arena_gateway.app import create_app
+from arena_gateway.app import Gateway
 from arena_gateway.capture import Exchange
 from arena_gateway.client import Client
 from arena_gateway.conversation import Call
@@ -60,5 +60,5 @@ class Model:
 @contextlib.contextmanager
 def running_model() -> Iterator[Model]:
     model = Model()
-    with in_background(create_app(standing=Witness(model))) as model.url:
+    with in_background(Gateway(standing=Witness(model))) as model.url:
         yield model

@@ -2,20 +2,23 @@
 
 import asyncio
 import contextlib
-from collections.abc import Iterator
+import sys
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
 from arena.arena_files.model import Arena, Item
+from arena.errors import HarnessError
 from arena.frameworks import Declaration
 from arena.plan import new_manifest
-from arena.records import Entry, FrameworkRecord, Score, Settings
+from arena.records import Entry, FrameworkRecord, Score, Settings, total_cost
+from arena.report.text import printable
 from arena.store import Store, create_run
 from arena_gateway.capture import Capture, Exchange
-from arena_gateway.conversation import Usage
 
 _WRITE_WITHIN = 0.2  # seconds. A commit for each exchange would hold up the next request
+_PAGE_SIZE = 16_384  # its commits are large, and each page costs several system calls
 
 CLIENT = Entry(framework="client")
 _ITEM = Item(id="all", input="Whatever the client sent.")
@@ -33,42 +36,53 @@ class Traffic:
             outcome="passed",
             tokens_estimated=False,
         )
-        self._has_unpriced = False
+        self.failure: str | None = None  # why the last write failed, if it did
         self._unwritten: dict[int, Exchange] = {}
         self._next_write: asyncio.TimerHandle | None = None
         store.add(self.score, Capture(), [])
 
     def add(self, position: int, exchange: Exchange) -> None:
-        self._count(exchange)
         self._unwritten[position] = exchange
-        self._next_write = self._next_write or asyncio.get_running_loop().call_later(
-            _WRITE_WITHIN, self.write
-        )
+        self._next_write = self._next_write or self._write_soon()
 
     def write(self) -> None:
         """What fails to be written is kept for the next time."""
-        self._next_write = None
-        self.store.extend(self.score, self._unwritten)
-        self._unwritten = {}
+        score = _with(self.score, self._unwritten.values())
+        self.store.extend(score, self._unwritten)
+        self.score, self._unwritten = score, {}
 
-    def _count(self, exchange: Exchange) -> None:
-        score, usage = self.score, exchange.usage or Usage(0, 0, estimated=False)
-        self._has_unpriced |= exchange.usage is not None and exchange.cost is None
-        cost = score.cost if exchange.cost is None else (score.cost or 0.0) + exchange.cost
-        is_first_miss = exchange.kind == "miss" and score.outcome == "passed"
-        self.score = replace(
-            score,
-            outcome="harness_error" if is_first_miss else score.outcome,
-            cause=f"Replay miss. {exchange.error}" if is_first_miss else score.cause,
-            llm_calls=score.llm_calls + exchange.answered,
-            attempts=score.attempts + 1,
-            request_bytes=score.request_bytes + len(exchange.request),
-            prompt_tokens=score.prompt_tokens + usage.prompt,
-            completion_tokens=score.completion_tokens + usage.completion,
-            tokens_estimated=score.tokens_estimated or usage.estimated,
-            cost=None if self._has_unpriced else cost,
-            seconds=round(score.seconds + exchange.duration, 4),
-        )
+    def _write_soon(self) -> asyncio.TimerHandle:
+        return asyncio.get_running_loop().call_later(_WRITE_WITHIN, self._try_to_write)
+
+    def _try_to_write(self) -> None:
+        try:
+            self.write()
+            self._next_write = self.failure = None
+        except HarnessError as error:
+            if not self.failure:
+                print(f"{printable(str(error))}. Requests are refused until it can be.", file=sys.stderr)
+            self._next_write, self.failure = self._write_soon(), str(error)
+
+
+def _with(score: Score, exchanges: Collection[Exchange]) -> Score:
+    usages = [exchange.usage for exchange in exchanges if exchange.usage]
+    costs = [exchange.cost for exchange in exchanges if exchange.usage]
+    if score.prompt_tokens or score.cost is not None:
+        costs.append(score.cost)
+    miss = next((exchange for exchange in exchanges if exchange.kind == "miss"), None)
+    if miss and score.outcome == "passed":
+        score = replace(score, outcome="harness_error", cause=f"Replay miss. {miss.error}")
+    return replace(
+        score,
+        llm_calls=score.llm_calls + sum(exchange.answered for exchange in exchanges),
+        attempts=score.attempts + len(exchanges),
+        request_bytes=score.request_bytes + sum(len(exchange.request) for exchange in exchanges),
+        prompt_tokens=score.prompt_tokens + sum(usage.prompt for usage in usages),
+        completion_tokens=score.completion_tokens + sum(usage.completion for usage in usages),
+        tokens_estimated=score.tokens_estimated or any(usage.estimated for usage in usages),
+        cost=total_cost(costs),
+        seconds=round(score.seconds + sum(exchange.duration for exchange in exchanges), 4),
+    )
 
 
 @contextlib.contextmanager
@@ -76,7 +90,7 @@ def record_traffic(folder: Path, settings: Settings) -> Iterator[Traffic]:
     declaration = Declaration(title="A client of the gateway", requirements=[])
     record = FrameworkRecord(reference="", version="", lock_hash="", adapter_hash="", declaration=declaration)
     manifest = new_manifest(settings, [CLIENT], {CLIENT.framework: record}, [ARENA], planned_trials=1)
-    with create_run(folder, manifest, [ARENA]) as store:
+    with create_run(folder, manifest, [ARENA], page_size=_PAGE_SIZE) as store:
         traffic = Traffic(store)
         try:
             yield traffic

@@ -22,9 +22,8 @@ from packaging.version import InvalidVersion, Version
 from arena.environments import cache_folder, resolve, write_lock
 from arena.errors import HarnessError, InputError
 from arena.frameworks import BUILT_IN, Framework, load_framework, load_frameworks
-from arena.store import Store
+from arena.store import LOCKS, Store
 
-LOCKS = "locks"
 _PIN = re.compile(r"^([A-Za-z0-9][\w.-]*)(?:\[[^\]]*\])?\s*==\s*([^\s;\\#]+)([^\\#\n]*)", re.MULTILINE)
 
 

@@ -4,8 +4,9 @@ import msgspec
 import pytest
 from fastapi.testclient import TestClient
 
-from arena_gateway.app import LARGEST_BODY, create_app
+from arena_gateway.app import Gateway
 from arena_gateway.capture import Capture
+from arena_gateway.client import LARGEST_BODY
 from arena_gateway.conversation import Reply
 from arena_gateway.spec import RoleScript, Step, TrialSpec
 
@@ -15,7 +16,7 @@ BODY = json.dumps({"model": "m", "messages": [{"role": "user", "content": "Hi"}]
 
 @pytest.fixture
 def gateway():
-    with TestClient(create_app("secret")) as client:
+    with TestClient(Gateway("secret")) as client:
         yield client
 
 
@@ -70,7 +71,7 @@ def test_the_control_api_needs_its_secret(gateway):
     assert (
         gateway.delete(f"/control/trials/{token}", headers={"authorization": "Bearer x"}).status_code == 401
     )
-    assert TestClient(create_app()).post("/control/trials", headers=OWNER).status_code == 404
+    assert TestClient(Gateway()).post("/control/trials", headers=OWNER).status_code == 404
 
 
 def test_a_closed_or_expired_trial_is_gone(gateway):

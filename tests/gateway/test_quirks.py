@@ -13,7 +13,7 @@ import pytest
 import uvicorn
 from protocol_support import STOCK, USER, answer, calls, error, request, results
 
-from arena_gateway.app import create_app
+from arena_gateway.app import Gateway
 from arena_gateway.capture import Capture
 from arena_gateway.conversation import Call, Quirks, Reply
 from arena_gateway.protocols import PROTOCOLS
@@ -72,7 +72,7 @@ class Session:
 
 @pytest.fixture(scope="module")
 def trial():
-    server = uvicorn.Server(uvicorn.Config(create_app("secret"), log_config=None, ws="none"))
+    server = uvicorn.Server(uvicorn.Config(Gateway("secret"), log_config=None, ws="none"))
     listener = socket.create_server(("127.0.0.1", 0))
     thread = threading.Thread(target=server.run, args=([listener],))
     thread.start()

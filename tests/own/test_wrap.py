@@ -8,7 +8,7 @@ from support import ROOT, arena, run, trials_of, write
 from arena.environments import Environment
 from arena.frameworks import load_framework
 from arena.own_agent import in_background, scripted_source
-from arena_gateway.app import create_app
+from arena_gateway.app import Gateway
 from arena_gateway.witness import Witness
 
 SCRIPT = ROOT / "examples" / "script.yaml"
@@ -35,7 +35,7 @@ CLIENT = """
 
 
 def stand_in():
-    return in_background(create_app(standing=Witness(scripted_source(SCRIPT))))
+    return in_background(Gateway(standing=Witness(scripted_source(SCRIPT))))
 
 
 def wrap(out, *arguments, expect=0):

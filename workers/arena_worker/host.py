@@ -6,6 +6,7 @@ its answer or a Pause, and may be async. After a pause, `resume(agent, job)` is 
 
 import asyncio
 import atexit
+import errno
 import importlib.util
 import inspect
 import json
@@ -27,6 +28,7 @@ from arena_worker.job import Answer, Job, Pause, Result
 
 READY = b"ready\n"
 LOOKUPS = "WIREARENA_LOOKUPS"  # where egress is watched, the file for the names that are looked up
+_MOST_CAUSES = 20
 _LONGEST_ERROR = 2_000
 _LONGEST_TRACEBACK = 20_000
 # Runs get shared, and the folders above a package say more of the machine than of the error.
@@ -70,7 +72,7 @@ def run_job(adapter: ModuleType, job: Job, runner: asyncio.Runner) -> Result:
     except Exception as error:
         if not built and _refuses_the_tools(error, adapter, job):
             return Result("unsupported", error=_encodable(f"it refuses these tools: {_describe(error)}"))
-        ours = not built or _is_our_bug(error, adapter)
+        ours = not built or _is_our_bug(error, adapter) or _is_the_machines(error)
         return Result(
             "harness_error" if ours else "raised",
             error=_encodable(_describe(error)),
@@ -114,6 +116,18 @@ def _is_our_bug(error: Exception, adapter: ModuleType) -> bool:
     innermost = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
     our_folders = (Path(__file__).parent, Path(inspect.getfile(adapter)).parent)
     return not isinstance(error, Deliberate) and innermost.parent in our_folders
+
+
+def _is_the_machines(error: BaseException | None) -> bool:
+    """A full disk says nothing of a framework, however that wraps the error."""
+    for _ in range(_MOST_CAUSES):
+        if error is None:
+            break
+        is_full = getattr(error, "sqlite_errorname", "") == "SQLITE_FULL"
+        if is_full or (isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)):
+            return True
+        error = error.__cause__ or error.__context__
+    return False
 
 
 def _encodable(text: str) -> str:

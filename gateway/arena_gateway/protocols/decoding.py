@@ -30,7 +30,8 @@ def decode_request(decoder: msgspec.json.Decoder[T], body: bytes) -> T:
     """Also holds the parts that the decoder skips to being text, and not too deep to walk."""
     request = decode(decoder, body)
     try:
-        body.decode()
+        if not body.isascii():
+            body.decode()
     except UnicodeDecodeError as error:
         raise Refusal(f"The body of the request is not valid JSON: {error}") from None
     if body.count(b"{") + body.count(b"[") > DEEPEST_NESTING and _depth(body) > DEEPEST_NESTING:

@@ -11,16 +11,16 @@ async def play(exchange: Exchange, client: Client, paced: bool = False) -> None:
     began = time.perf_counter()
 
     async def wait_until(moment: float) -> None:
-        if paced:
-            await asyncio.sleep(began + moment - time.perf_counter())
+        await asyncio.sleep(began + moment - time.perf_counter())
 
     if exchange.status is None:
         await client.left()
         exchange.ending = "abandoned"
         return
-    await wait_until(exchange.first_byte or 0.0)
-    if not exchange.chunk_sizes and exchange.ending == "complete":
-        await wait_until(exchange.duration)
+    is_whole = not exchange.chunk_sizes and exchange.ending == "complete"
+    if paced:
+        await wait_until(exchange.duration if is_whole else exchange.first_byte or 0.0)
+    if is_whole:
         headers = {"content-type": "application/json", "content-length": str(len(exchange.response))}
         await client.start(exchange.status, headers | exchange.response_headers)
         await client.finish(exchange.response)
@@ -30,7 +30,8 @@ async def play(exchange: Exchange, client: Client, paced: bool = False) -> None:
     )
     times = iter(exchange.chunk_times)
     for chunk in exchange.chunks():
-        await wait_until(next(times, 0.0))
+        if paced:
+            await wait_until(next(times, 0.0))
         await client.write(chunk)
     if exchange.ending == "complete":
         await client.finish()

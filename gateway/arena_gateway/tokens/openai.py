@@ -7,10 +7,12 @@ TypeScript-like declarations. The constants are the framing around those texts.
 import re
 from typing import Any
 
+import msgspec
+
 from arena_gateway.conversation import Call, Prompt, Reply, Tool
 from arena_gateway.declarations import declare_tools
 from arena_gateway.dialects import compact_json
-from arena_gateway.tokens.tokenizer import count
+from arena_gateway.tokens.tokenizer import count, remembered
 
 _PER_MESSAGE = 4
 _REPLY_PRIMING = 3
@@ -41,11 +43,11 @@ def prompt_tokens(prompt: Prompt) -> int:
 
 
 def tools_tokens(prompt: Prompt) -> int:
-    if not prompt.shown_tools:
+    if not (tools := prompt.shown_tools):
         return 0
     guided = prompt.protocol == "chat" and _REASONING_MODEL.match(prompt.model)
     guide = _REASONING_TOOL_GUIDE + 1 if guided else 0
-    return _declarations_tokens(prompt.shown_tools) + guide + _own_system_message(prompt)
+    return _declarations_tokens(msgspec.json.encode(tools)) + guide + _own_system_message(prompt)
 
 
 def format_tokens(prompt: Prompt) -> int:
@@ -61,8 +63,9 @@ def reply_tokens(reply: Reply) -> int:
     return count(reply.text or "") + (_calls_tokens(reply.calls) + _REPLY_PRIMING if reply.calls else 0)
 
 
-def _declarations_tokens(tools: list[Tool]) -> int:
-    return count(declare_tools(tools)) - 2
+@remembered
+def _declarations_tokens(tools: bytes) -> int:
+    return count(declare_tools(msgspec.json.decode(tools, type=list[Tool]))) - 2
 
 
 def _own_system_message(prompt: Prompt) -> int:

@@ -1,7 +1,8 @@
 """Counts tokens offline, with o200k_base."""
 
 import sys
-from functools import lru_cache
+from collections.abc import Callable
+from typing import AnyStr
 
 if sys.version_info < (3, 14):
     from rs_bpe.bpe import openai
@@ -12,14 +13,26 @@ else:
 
     _tokenizer = tokenizer_for_encoding("o200k_base")
 
-_LONGEST_CACHED_TEXT = 16_384
+_MOST_REMEMBERED = 16 * 2**20  # characters
+_PER_ENTRY = 128
 
 
-def count(text: str) -> int:
-    # Each request repeats the texts of the one before it.
-    return _cached_count(text) if len(text) <= _LONGEST_CACHED_TEXT else int(_tokenizer.count(text))
+def remembered(measure: Callable[[AnyStr], int]) -> Callable[[AnyStr], int]:
+    """Each request repeats the texts of the one before it. `lru_cache` cannot bound their size."""
+    known: dict[AnyStr, int] = {}
+    size = 0
+
+    def recall(text: AnyStr) -> int:
+        nonlocal size
+        if (found := known.get(text)) is None:
+            if size > _MOST_REMEMBERED:
+                known.clear()
+                size = 0
+            found = known[text] = measure(text)
+            size += len(text) + _PER_ENTRY
+        return found
+
+    return recall
 
 
-@lru_cache(maxsize=2048)
-def _cached_count(text: str) -> int:
-    return int(_tokenizer.count(text))
+count: Callable[[str], int] = remembered(_tokenizer.count)

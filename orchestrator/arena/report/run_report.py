@@ -27,10 +27,18 @@ class RunReport:
         arena_order = {arena.name: index for index, arena in enumerate(store.arenas)}
         entry_order = {entry: index for index, entry in enumerate(self.manifest.entries)}
         item_order = {(a.name, item.id): index for a in store.arenas for index, item in enumerate(a.items)}
-        self.scores = sorted(
-            store.scores() if scores is None else scores,
-            key=lambda s: (arena_order[s.arena], entry_order[s.entry], item_order[s.arena, s.item], s.repeat),
-        )
+        try:
+            self.scores = sorted(
+                store.scores() if scores is None else scores,
+                key=lambda s: (
+                    arena_order[s.arena],
+                    entry_order[s.entry],
+                    item_order[s.arena, s.item],
+                    s.repeat,
+                ),
+            )
+        except KeyError:
+            raise store.mismatch() from None
 
     @cached_property
     def arenas(self) -> list[ArenaResults]:

@@ -20,6 +20,7 @@ class Worker(Protocol):
 
 class Runtime(Protocol):
     gateway_count: int
+    most_workers: int  # over all frameworks. Below it, the engine may add to `worker_count`
 
     def gateway(self) -> GatewayClient:
         """The gateway for the next trial."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 import secrets
 from collections.abc import AsyncIterator, Callable
 
@@ -19,7 +20,7 @@ from arena.runtimes.sizing import worker_count
 from arena_worker.supervisor import StartError, Supervisor
 
 _INSTALLS_AT_ONCE = 4
-_SLOW_START = 4.0  # CPU seconds
+_SPARE_WORKERS = 2  # beyond the cores, since some are always waiting
 
 
 class LocalRuntime:
@@ -30,6 +31,7 @@ class LocalRuntime:
     ) -> None:
         self._gateway = gateway
         self._workers = workers
+        self.most_workers = 0 if workers else (os.cpu_count() or 1) + _SPARE_WORKERS
         self._frameworks = frameworks
         self._say = say
         self._installs = asyncio.Semaphore(_INSTALLS_AT_ONCE)
@@ -55,12 +57,7 @@ class LocalRuntime:
         raise interruption  # nothing restarts the gateway's process
 
     def worker_count(self, framework: Framework, trials: int) -> int:
-        # Each killed worker must start again. Among many frameworks, one that starts slowly would end alone.
-        footprint = kept_footprint(framework, "local")
-        is_slow = footprint is not None and footprint.import_seconds > _SLOW_START
-        return worker_count(
-            trials, self._frameworks, self._workers, max(framework.declaration.workers, 1 + is_slow)
-        )
+        return worker_count(trials, self._frameworks, self._workers, framework.declaration.workers)
 
     @contextlib.asynccontextmanager
     async def worker(self, framework: Framework) -> AsyncIterator[Supervisor]:

@@ -4,17 +4,28 @@ from base64 import b64decode
 
 from msgspec.structs import asdict
 
-from arena.records import Score, ToolUse
+from arena.records import Score, ToolUse, total_cost
 from arena.scoring import cost, effects, feedback, invariants
 from arena.scoring.transcript import Transcript
 from arena.scoring.verdict import verdict
 from arena.trials import Trial
 from arena_gateway.capture import Capture
 from arena_gateway.dialects import compact_json
+from arena_gateway.patience import TooSlow
 from arena_worker.job import Result
 
 
 def score_trial(trial: Trial, capture: Capture, legs: list[Result], seconds: float) -> Score:
+    try:
+        return _score(trial, capture, legs, seconds)
+    except TooSlow as error:  # the capture is stored all the same
+        cause = f"It cannot be scored: {error}"
+        return Score(
+            **asdict(trial.key), outcome="harness_error", cause=cause, attempts=len(capture.exchanges)
+        )
+
+
+def _score(trial: Trial, capture: Capture, legs: list[Result], seconds: float) -> Score:
     result = legs[-1]
     transcript = Transcript(trial, capture, legs)
     audit = feedback.audit(transcript)
@@ -36,7 +47,7 @@ def score_trial(trial: Trial, capture: Capture, legs: list[Result], seconds: flo
         prompt_tokens=sum(usage.prompt for usage in usages),
         completion_tokens=sum(usage.completion for usage in usages),
         tokens_estimated=any(usage.estimated for usage in usages),
-        cost=cost.dollars(capture.exchanges),
+        cost=total_cost([exchange.cost for exchange in capture.exchanges if exchange.usage]),
         bytes_by_source=bytes_by_source,
         tokens_by_source=tokens_by_source,
         tool_runs=[ToolUse(run.name, run.arguments) for run in capture.tool_runs],

@@ -8,6 +8,7 @@ from arena.arena_files.checks import Check
 from arena.arena_files.records import read_record, record_problem
 from arena.scoring import allowed_runs, prefixes
 from arena.scoring.transcript import Transcript, excerpt, holds
+from arena_gateway.patience import bounded
 
 _NUMBER = re.compile(r"(?:(?<![\w)])-)?(?<![\w.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
@@ -33,7 +34,7 @@ def _text_failure(check: Check, answer: str, transcript: Transcript) -> str | No
         return f"the answer holds {check.not_contains!r}" if answer.strip() else "the answer is empty"
     if check.equals is not None and answer.strip() != check.equals.strip():
         return f"the answer {excerpt(answer)} is not {excerpt(check.equals)}"
-    if check.matches is not None and not re.search(check.matches, answer):
+    if check.matches is not None and not _matches(check.matches, answer):
         return f"the answer {excerpt(answer)} does not match {check.matches!r}"
     if check.sentences is not None:
         (fewest, most), count = check.sentences, sum(map(bool, _SENTENCE_END.split(answer.strip())))
@@ -58,7 +59,7 @@ def _record_failure(check: Check, answer: str) -> str | None:
 
 
 def first_failure_of_error(checks: list[Check], error: str) -> str | None:
-    unmatched = any(check.error_matches and not re.search(check.error_matches, error) for check in checks)
+    unmatched = any(check.error_matches and not _matches(check.error_matches, error) for check in checks)
     return f"its error hides the cause: {error}" if unmatched else None
 
 
@@ -99,6 +100,11 @@ def _run_failure(check: Check, transcript: Transcript) -> str | None:
         ):
             return f"{wanted.tool} did not run with {wanted.arguments or 'any arguments'} in its turn"
     return None
+
+
+def _matches(pattern: str, text: str) -> bool:
+    with bounded(f"the pattern {excerpt(pattern)}"):
+        return re.search(pattern, text) is not None
 
 
 def contains(text: str, phrase: str) -> bool:

@@ -12,7 +12,6 @@ import msgspec
 from arena.records import Split
 from arena.scoring.transcript import Transcript
 from arena_gateway import tokens
-from arena_gateway.capture import Exchange
 from arena_gateway.conversation import Prompt
 from arena_worker.job import Job
 
@@ -62,9 +61,3 @@ def _split(total: int, instructions: int, framework: int, tools: int) -> Split:
 
 def _json_size(text: str) -> int:
     return len(msgspec.json.encode(text)) - len('""')
-
-
-def dollars(exchanges: list[Exchange]) -> float | None:
-    """None unless every billed exchange has a price: part of a cost is not the cost."""
-    costs = [exchange.cost for exchange in exchanges if exchange.usage]
-    return sum(filter(None, costs)) if costs and None not in costs else None

@@ -15,6 +15,7 @@ from arena.frameworks import Feedback
 from arena.scoring.transcript import Request, Transcript, excerpt
 from arena_gateway.capture import ToolRun
 from arena_gateway.conversation import Call, Prompt, Reply
+from arena_gateway.patience import bounded
 
 Lines = list[str]
 
@@ -146,7 +147,8 @@ class _Heard:
     def _unwrap(self, text: str) -> Lines:
         text = text.strip()
         for pattern in self._form.wrapping:
-            text = re.sub(f"(?:{pattern})\n?", "", text, flags=re.MULTILINE)
+            with bounded(f"the wrapping {excerpt(pattern)}"):
+                text = re.sub(f"(?:{pattern})\n?", "", text, flags=re.MULTILINE)
         return text.strip().split("\n") if text.strip() else []
 
 

@@ -6,14 +6,14 @@ import time
 from fastapi import Response
 
 from arena.runtimes.containers.layout import CONTROL_KEYS, GATEWAY_PORT, gateway_fingerprint
-from arena_gateway.app import create_app
+from arena_gateway.app import Gateway
 from arena_gateway.server import serve
 
 if __name__ == "__main__":
     key = CONTROL_KEYS / "gateway"
     while not (key.exists() and key.read_text()):  # Redis's container is about to write it
         time.sleep(0.05)
-    app = create_app(key.read_text())
+    app = Gateway(key.read_text())
     fingerprint = gateway_fingerprint()
     app.add_route("/fingerprint", lambda _: Response(fingerprint, media_type="text/plain"))
     serve(app, socket.create_server(("0.0.0.0", GATEWAY_PORT), backlog=2048))

@@ -32,6 +32,7 @@ class DockerRuntime:
         self, plan: Plan, stack: Stack, host: Host | None, gateways: Gateways, workers: int | None
     ) -> None:
         self.gateway_count = len(gateways)
+        self.most_workers = 0  # its containers are started beforehand
         self._plan = plan
         self._stack = stack
         self._host = host
