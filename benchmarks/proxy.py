@@ -8,30 +8,27 @@ import asyncio
 import contextlib
 import json
 import signal
-import socket
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import AsyncIterator, Iterator
-from itertools import count
+from collections.abc import AsyncIterator
+from itertools import chain, count
 from pathlib import Path
 from statistics import median
 
 import aiohttp
-import psutil
 import uvloop
 from fastapi import FastAPI, Request, Response
+from servers import Server, announce_and_serve, started
 
 from arena.store import read_run
-from arena_gateway.server import serve
 
 ROUTE = "/chat/completions"
 SLOW_SECONDS = 0.1
 ROUNDS = 5
 JSON = {"content-type": "application/json"}
 BODY = json.dumps(
-    {"model": "gpt-4.1-mini", "messages": [{"role": "user", "content": "word " * 400}]}
+    {"model": "gpt-4.1-mini", "messages": [{"role": "user", "content": "%d" + " word" * 400}]}
 ).encode()
 REPLY = (
     b'{"id":"chatcmpl-1","model":"gpt-4.1-mini","choices":[{"index":0,"finish_reason":"stop","message":'
@@ -73,87 +70,71 @@ def floor_app(upstream: str) -> FastAPI:
     return app
 
 
-class Target:
-    def __init__(self, url: str, pid: int) -> None:
-        self.url = url
-        self.sent = 0
-        self._process = psutil.Process(pid)
-
-    def cpu_seconds(self) -> float:
-        return sum(self._process.cpu_times()[:2])
-
-    async def call(self, session: aiohttp.ClientSession, headers: dict[str, str] = JSON) -> float:
-        began = time.perf_counter()
-        async with session.post(self.url + ROUTE, data=BODY, headers=headers, raise_for_status=True) as reply:
-            await reply.read()
-        self.sent += 1
-        return time.perf_counter() - began
-
-    async def load(
-        self, session: aiohttp.ClientSession, connections: int, each: int, headers: dict[str, str] = JSON
-    ) -> list[float]:
-        async def connection() -> list[float]:
-            return [await self.call(session, headers) for _ in range(each)]
-
-        return [
-            time
-            for times in await asyncio.gather(*(connection() for _ in range(connections)))
-            for time in times
-        ]
+async def call(server: Server, session: aiohttp.ClientSession, headers: dict[str, str]) -> float:
+    began = time.perf_counter()
+    body = BODY % server.sent
+    async with session.post(server.url + ROUTE, data=body, headers=headers, raise_for_status=True) as reply:
+        await reply.read()
+    server.sent += 1
+    return time.perf_counter() - began
 
 
-@contextlib.contextmanager
-def started(*arguments: str) -> Iterator[Target]:
-    # With no variables, so that the gateway finds no key and no proxy.
-    with subprocess.Popen([sys.executable, *arguments], stdout=subprocess.PIPE, text=True, env={}) as process:
-        try:
-            assert process.stdout
-            yield Target(process.stdout.readline().split()[-1], process.pid)
-        finally:
-            process.terminate()
+async def load(
+    server: Server,
+    session: aiohttp.ClientSession,
+    connections: int,
+    each: int,
+    headers: dict[str, str] = JSON,
+) -> list[float]:
+    async def connection() -> list[float]:
+        return [await call(server, session, headers) for _ in range(each)]
+
+    return list(chain.from_iterable(await asyncio.gather(*(connection() for _ in range(connections)))))
 
 
-async def added_latency(session: aiohttp.ClientSession, targets: dict[str, Target], calls: int) -> None:
+async def added_latency(session: aiohttp.ClientSession, targets: dict[str, Server], calls: int) -> None:
     times: dict[str, list[float]] = {name: [] for name in targets}
     for _ in range(ROUNDS):  # in turn, so that a change in the machine's load falls on all alike
         for name, target in targets.items():
-            times[name] += await target.load(session, 1, calls // ROUNDS)
+            times[name] += await load(target, session, 1, calls // ROUNDS)
     direct, floor, gateway = (1000 * median(each) for each in times.values())
     print(f"One connection: direct {direct:.2f} ms at the median")
     added = f"floor {floor - direct:.2f} ms, gateway {gateway - direct:.2f} ms"
     print(f"  added: {added} ({(gateway - direct) / (floor - direct):.2f} times the floor)")
 
 
-async def throughput(session: aiohttp.ClientSession, proxies: list[Target], calls: int) -> None:
+async def throughput(session: aiohttp.ClientSession, proxies: list[Server], calls: int) -> None:
     before = [(proxy.sent, proxy.cpu_seconds()) for proxy in proxies]
     for _ in range(ROUNDS):
         for proxy in proxies:
-            await proxy.load(session, 32, max(1, calls // ROUNDS // 32))
+            await load(proxy, session, 32, max(1, calls // ROUNDS // 32))
     await asyncio.sleep(0.5)  # the gateway's last write is part of its cost
     floor, gateway = (
         (proxy.sent - sent) / (proxy.cpu_seconds() - cpu)
         for proxy, (sent, cpu) in zip(proxies, before, strict=True)
     )
     print("32 connections, requests per CPU second of the proxy:")
-    print(f"  floor {floor:,.0f}, gateway {gateway:,.0f} ({gateway / floor:.2f} of the floor)")
+    print(
+        f"  floor {floor:,.0f}, gateway {gateway:,.0f} ({gateway / floor:.2f} of the floor; the goal is 0.45)"
+    )
 
 
-async def slow_connections(session: aiohttp.ClientSession, targets: dict[str, Target]) -> None:
+async def slow_connections(session: aiohttp.ClientSession, targets: dict[str, Server]) -> None:
     print(f"256 connections to a provider that takes {SLOW_SECONDS * 1000:.0f} ms:")
     for name, target in targets.items():
         began = time.perf_counter()
-        times = await target.load(session, 256, 12, JSON | {"x-slow": "1"})
+        times = await load(target, session, 256, 12, JSON | {"x-slow": "1"})
         rate = len(times) / (time.perf_counter() - began)
         print(f"  {name}: {rate:,.0f} requests a second, median {1000 * median(times):.0f} ms")
 
 
-async def measure(targets: dict[str, Target], calls: int) -> None:
+async def measure(targets: dict[str, Server], calls: int) -> None:
     async with (
         asyncio.timeout(600),
         aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session,
     ):
         for target in targets.values():
-            await target.load(session, 4, 25)
+            await load(target, session, 4, 25)
         await added_latency(session, targets, calls)
         await throughput(session, [targets["floor"], targets["gateway"]], 4 * calls)
         await slow_connections(session, targets)
@@ -165,9 +146,7 @@ def main(calls: int) -> None:
         recording = ["-m", "arena", "serve", "--port=0", "--mode=live", f"--out={folder}", "--upstream"]
         with (
             started(__file__, "--be=provider") as direct,
-            started(
-                __file__, "--be=floor", f"--port={direct.url.split(':')[-1].removesuffix('/v1')}"
-            ) as floor,
+            started(__file__, "--be=floor", f"--port={direct.port}") as floor,
             started(*recording, direct.url) as gateway,
         ):
             uvloop.run(measure({"direct": direct, "floor": floor, "gateway": gateway}, calls))
@@ -185,6 +164,4 @@ if __name__ == "__main__":
     options = parser.parse_args()
     if options.be is None:
         main(options.calls)
-    with socket.create_server(("127.0.0.1", 0), backlog=2048) as listener:
-        print(f"http://127.0.0.1:{listener.getsockname()[1]}/v1", flush=True)
-        serve(floor_app(f"http://127.0.0.1:{options.port}/v1") if options.port else provider_app(), listener)
+    announce_and_serve(floor_app(f"http://127.0.0.1:{options.port}/v1") if options.port else provider_app())

@@ -26,7 +26,8 @@ from arena.report.table import Table
 from arena.report.terminal import print_tables
 from arena.store import Store, read_run
 
-GOAL_SECONDS = 240
+GOAL = 1.25
+HARNESS = ("orchestrator", "gateway", "other")
 SAMPLE_SECONDS = 0.25
 START_UP = "(start-up)"
 
@@ -50,9 +51,11 @@ def main() -> int:
         with read_run(folder) as store:
             tables, trials = breakdown(store, samples, ends), store.manifest.planned_trials
     cpu = usage.ru_utime + usage.ru_stime
+    theirs = cpu - sum(seconds for (owner, _), seconds in samples.items() if owner in HARNESS)
+    floor = theirs / (os.cpu_count() or 1)
     summary = [
-        f"{trials:,} trials in {wall:.0f} s, against {GOAL_SECONDS} s for a whole run on two cores.",
-        f"CPU: {cpu:.0f} s, of which the samples caught {sum(samples.values()):.0f} s.",
+        f"{trials:,} trials in {wall:.0f} s. CPU: {cpu:.0f} s, of which {theirs:.0f} s in the workers.",
+        f"That is {wall / floor:.2f} times the workers' CPU divided by the cores. The goal is {GOAL}.",
         f"Cores: {os.cpu_count()}. Load before the run: {load:.1f}. Exit status: {process.returncode}.",
     ]
     print_tables(tables, sys.stdout, summary)
