@@ -1,0 +1,68 @@
+from collections.abc import Sequence
+from typing import Any
+
+from strands import Agent, InterventionHandler, tool
+from strands.agent import AgentResult
+from strands.context_manager import ContextManager, Offload
+from strands.multiagent import Swarm
+from strands.multiagent.graph import Graph
+from strands.types.agent import Limits
+from strands.types.interrupt import InterruptResponseContent
+from strands.types.tools import AgentTool
+
+from arena_worker.errors import AgentError
+from arena_worker.frameworks.strands import hardened, pausing, teams
+from arena_worker.frameworks.strands.guard import Guard
+from arena_worker.frameworks.strands.models import model_for
+from arena_worker.frameworks.strands.tools import typed_function
+from arena_worker.job import Answer, Job, Pause, ReportedUsage
+from arena_worker.typed_tools import record_model
+
+Runnable = Agent | Graph | Swarm
+
+
+def build(job: Job) -> Runnable:
+    return teams.team(job, make_agent) if job.roles else make_agent(job, session_manager=pausing.session(job))
+
+
+def make_agent(job: Job, delegates: Sequence[AgentTool] = (), **settings: Any) -> Agent:
+    interventions: list[InterventionHandler] = [Guard(job)] if job.is_guarded else []
+    if job.may_pause:
+        interventions.append(pausing.approval(job))
+        if job.hardened:
+            interventions.append(hardened.AtMostOnce(job))
+    if job.variant == "trimming":
+        drop_old_results = Offload.drop("tool_results").when(preserve_recent=3)
+        settings["context_manager"] = ContextManager(strategies=[drop_old_results])
+    return Agent(
+        model=model_for(job),
+        system_prompt=job.instructions,
+        tools=[*(tool(typed_function(job, spec)) for spec in job.tools), *delegates],
+        structured_output_model=record_model(job.output_schema) if job.output_schema else None,
+        interventions=interventions,
+        hooks=[hardened.reject_empty_reply] if job.hardened else None,
+        **settings,
+    )
+
+
+async def run(agent: Runnable, job: Job) -> Answer | Pause:
+    return await _invoke(agent, job, job.input)
+
+
+async def resume(agent: Runnable, job: Job) -> Answer | Pause:
+    assert job.resume
+    return await _invoke(agent, job, pausing.decisions(job.resume))
+
+
+async def _invoke(agent: Runnable, job: Job, prompt: str | list[InterruptResponseContent]) -> Answer | Pause:
+    result = await agent.invoke_async(prompt, limits=Limits(turns=job.max_calls) if job.max_calls else None)
+    # Unlike result.metrics, this counts sub-agents too.
+    assert result.invocation_context
+    counts = result.invocation_context.usage
+    usage = ReportedUsage(counts["inputTokens"], counts["outputTokens"])
+    if result.interrupts:
+        return pausing.pause(result.interrupts, usage)
+    last = result if isinstance(result, AgentResult) else teams.last_result(result)
+    if last.stop_reason == "limit_turns":
+        raise AgentError(f"The agent stopped with the reason {last.stop_reason}.")
+    return Answer(str(last).removesuffix("\n"), usage)  # str() ends each block of text with a newline
