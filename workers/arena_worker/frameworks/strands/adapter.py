@@ -26,6 +26,8 @@ def build(job: Job) -> Runnable:
 
 
 def make_agent(job: Job, delegates: Sequence[AgentTool] = (), **settings: Any) -> Agent:
+    # Otherwise a nested model arrives as a dict, with its aliases lost and None for each field left out.
+    tools = [tool(typed_input=True)(typed_function(job, spec)) for spec in job.tools]
     interventions: list[InterventionHandler] = [Guard(job)] if job.is_guarded else []
     if job.may_pause:
         interventions.append(pausing.approval(job))
@@ -37,7 +39,7 @@ def make_agent(job: Job, delegates: Sequence[AgentTool] = (), **settings: Any) -
     return Agent(
         model=model_for(job),
         system_prompt=job.instructions,
-        tools=[*(tool(typed_function(job, spec)) for spec in job.tools), *delegates],
+        tools=[*tools, *delegates],
         structured_output_model=record_model(job.output_schema) if job.output_schema else None,
         interventions=interventions,
         hooks=[hardened.reject_empty_reply] if job.hardened else None,
