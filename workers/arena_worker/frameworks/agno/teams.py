@@ -27,6 +27,8 @@ def team(job: Job, settings: Settings) -> Agent | Team | Workflow:
             return Agent(**own)
         # Only a team's leader can delegate, so a role in the middle of a chain is a team too.
         mode = TeamMode.route if job.variant == "handoff" else TeamMode.coordinate
+        if job.hardened:  # a team within a team otherwise streams its member's text along with its own
+            own["stream_member_events"] = False
         return Team(members=[member(job.role(name)) for name in role.delegates], mode=mode, **own)
 
     return member(job.roles[0])
