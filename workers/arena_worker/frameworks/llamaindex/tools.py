@@ -1,0 +1,26 @@
+"""Function tools, annotated as LlamaIndex's guide has them."""
+
+from typing import Annotated, Any, get_args, get_origin
+
+from llama_index.core.tools import FunctionTool
+
+from arena_worker.frameworks.llamaindex.pausing import with_approval
+from arena_worker.job import Job, ToolSpec
+from arena_worker.tools import tool_function
+from arena_worker.typed_tools import annotation, needs_alias, record_model
+
+
+def function_tool(job: Job, spec: ToolSpec) -> FunctionTool:
+    function = tool_function(job, spec, _described)
+    # A signature cannot give it an alias, so a tool that needs one is given its schema.
+    schema = record_model(spec.parameters) if needs_alias(spec) else None
+    tool = FunctionTool.from_defaults(function, fn_schema=schema)
+    return with_approval(tool) if spec.needs_approval else tool
+
+
+def _described(name: str, schema: dict[str, Any], required: bool, own_name: str) -> Any:
+    """`Annotated[type, "text"]`. The signature is sent to the model, where a `Field` would add its repr."""
+    hint = annotation(name, schema, required)
+    if get_origin(hint) is Annotated:
+        hint = get_args(hint)[0]
+    return Annotated[hint, schema["description"]] if "description" in schema else hint
