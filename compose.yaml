@@ -52,15 +52,18 @@ services:
     volumes:
       - control-keys:/keys/control
       - vanilla-key:/keys/workers/vanilla
+      - agno-key:/keys/workers/agno
       - claude_agent_sdk-key:/keys/workers/claude_agent_sdk
       - crewai-key:/keys/workers/crewai
       - google_adk-key:/keys/workers/google_adk
       - langgraph-key:/keys/workers/langgraph
+      - llamaindex-key:/keys/workers/llamaindex
       - microsoft_af-key:/keys/workers/microsoft_af
       - openai_agents-key:/keys/workers/openai_agents
       - pydantic_ai-key:/keys/workers/pydantic_ai
       - smolagents-key:/keys/workers/smolagents
       - smolagents_code-key:/keys/workers/smolagents_code
+      - strands-key:/keys/workers/strands
     healthcheck:
       test: REDISCLI_AUTH=$$(cat /keys/control/redis) redis-cli --user orchestrator ping | grep -q PONG
       interval: 3s
@@ -102,15 +105,18 @@ services:
     depends_on:
       - gateway
       - vanilla
+      - agno
       - claude_agent_sdk
       - crewai
       - google_adk
       - langgraph
+      - llamaindex
       - microsoft_af
       - openai_agents
       - pydantic_ai
       - smolagents
       - smolagents_code
+      - strands
 
   vanilla:
     <<: *worker
@@ -121,6 +127,16 @@ services:
       args: {<<: *build-arguments, FRAMEWORK: vanilla}
     labels: {wirearena.role: worker, wirearena.framework: vanilla}
     volumes: ["vanilla-key:/keys:ro"]
+
+  agno:
+    <<: *worker
+    image: wirearena-agno
+    build:
+      <<: *build
+      dockerfile: images/worker.Dockerfile
+      args: {<<: *build-arguments, FRAMEWORK: agno}
+    labels: {wirearena.role: worker, wirearena.framework: agno}
+    volumes: ["agno-key:/keys:ro"]
 
   claude_agent_sdk:
     <<: *worker
@@ -161,6 +177,16 @@ services:
       args: {<<: *build-arguments, FRAMEWORK: langgraph}
     labels: {wirearena.role: worker, wirearena.framework: langgraph}
     volumes: ["langgraph-key:/keys:ro"]
+
+  llamaindex:
+    <<: *worker
+    image: wirearena-llamaindex
+    build:
+      <<: *build
+      dockerfile: images/worker.Dockerfile
+      args: {<<: *build-arguments, FRAMEWORK: llamaindex}
+    labels: {wirearena.role: worker, wirearena.framework: llamaindex}
+    volumes: ["llamaindex-key:/keys:ro"]
 
   microsoft_af:
     <<: *worker
@@ -212,6 +238,16 @@ services:
     labels: {wirearena.role: worker, wirearena.framework: smolagents_code}
     volumes: ["smolagents_code-key:/keys:ro"]
 
+  strands:
+    <<: *worker
+    image: wirearena-strands
+    build:
+      <<: *build
+      dockerfile: images/worker.Dockerfile
+      args: {<<: *build-arguments, FRAMEWORK: strands}
+    labels: {wirearena.role: worker, wirearena.framework: strands}
+    volumes: ["strands-key:/keys:ro"]
+
 networks:
   outside: {}
   workers:
@@ -222,12 +258,15 @@ networks:
 volumes:
   control-keys: {}
   vanilla-key: {}
+  agno-key: {}
   claude_agent_sdk-key: {}
   crewai-key: {}
   google_adk-key: {}
   langgraph-key: {}
+  llamaindex-key: {}
   microsoft_af-key: {}
   openai_agents-key: {}
   pydantic_ai-key: {}
   smolagents-key: {}
   smolagents_code-key: {}
+  strands-key: {}

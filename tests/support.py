@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import subprocess
 import sys
 import textwrap
@@ -11,13 +12,17 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from arena.cli import main
+from arena.store import read_run
 
 ARENA = [sys.executable, "-m", "arena"]
 ROOT = Path(__file__).parent.parent
+SHUFFLED, FRESH = (
+    [sys.executable, str(ROOT / "tests" / "disturbed.py"), how] for how in ("shuffled", "fresh")
+)
 
 
-def arena(*arguments, expect=0, **options):
-    done = subprocess.run([*ARENA, *map(str, arguments)], capture_output=True, text=True, **options)
+def arena(*arguments, expect=0, program=ARENA, **options):
+    done = subprocess.run([*program, *map(str, arguments)], capture_output=True, text=True, **options)
     assert expect is None or done.returncode == expect, f"{done.returncode}\n{done.stdout}\n{done.stderr}"
     return done
 
@@ -62,6 +67,21 @@ def figures(trials):
     """What must be the same from one run to the next."""
     names = "framework variant arena item repeat outcome llm_calls prompt_tokens completion_tokens"
     return [tuple(trial[name] for name in names.split()) for trial in trials]
+
+
+def captures(folder):
+    """By trial: its outcome, its requests less what is declared volatile, and its tool runs."""
+    found = {}
+    with read_run(folder) as store:
+        for score in store.scores():
+            volatile = "|".join(store.manifest.frameworks[score.framework].declaration.volatile) or "(?!)"
+            capture, _ = store.evidence(score)
+            requests = [
+                (re.sub(volatile, "", each.request.decode()), each.status) for each in capture.exchanges
+            ]
+            runs = sorted(repr((run.name, run.arguments, run.result)) for run in capture.tool_runs)
+            found[score.key] = score.outcome, requests, runs
+    return found
 
 
 def write(path, text):

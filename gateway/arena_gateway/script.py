@@ -68,9 +68,9 @@ class _Part:
             if self._system_prompt is None:
                 self._system_prompt = prompt.text_of("system")
             return prompt.text_of("system") != self._system_prompt
-        if prompt.tool_choice != "none" and (
-            prompt.tools or (self._spec.structured and prompt.response_format)
-        ):
+        may_call = prompt.tools and prompt.tool_choice != "none"
+        asks_only_for_the_record = self._spec.structured and prompt.response_format and not prompt.tools
+        if may_call or asks_only_for_the_record:
             return False
         return self.role.has_tools or self._spec.dialect == "final_answer"
 

@@ -1,7 +1,9 @@
 """The real frameworks, in their own environments. One that cannot be installed fails these."""
 
+import os
+
 import pytest
-from support import SHOP, figures, run, write
+from support import FRESH, SHOP, SHUFFLED, captures, figures, run, write
 
 from arena.built_in_arenas import built_in_names as arena_names
 from arena.frameworks import built_in_names, load_framework
@@ -53,14 +55,27 @@ def test_smolagents_recovers_from_an_unknown_tool_within_the_script(whole_run):
     assert (trial["outcome"], trial["llm_calls"]) == ("passed", trial["scripted_calls"])
 
 
-def test_a_second_run_gives_the_same_figures_and_a_users_arena_passes(whole_run, tmp_path):
-    arenas = ["tool_use", "resilience"]
-    second = run(tmp_path / "run", frameworks=["all"], arenas=[*arenas, write(tmp_path / "shop.yaml", SHOP)])
-    for arena in arenas:
+def test_another_order_gives_the_same_captures_and_a_users_arena_passes(whole_run, tmp_path):
+    arenas = ["tool_use", "resilience", write(tmp_path / "shop.yaml", SHOP)]
+    second = run(tmp_path / "run", frameworks=["all"], arenas=arenas, program=SHUFFLED)
+    for arena in arenas[:2]:
         assert figures(second.select(arena=arena)) == figures(
             whole_run.select(arena=arena, profile="shipped")
         )
+    first = captures(whole_run.folder)
+    assert [
+        key for key, capture in captures(second.folder).items() if capture != first.get(key, capture)
+    ] == []
     assert {trial["outcome"] for trial in second.select(arena="shop")} == {"passed"}
+
+
+def test_a_fresh_process_gives_the_same_captures_as_a_warm_one(whole_run, tmp_path):
+    """WIREARENA_FRESH=all tries every framework."""
+    frameworks = os.environ.get("WIREARENA_FRESH", "vanilla microsoft_af").split()
+    items = ["tool-15", "res-10", "team-10", "record-15", "kill-after-effect", "stream-one-chunk"]
+    fresh = captures(run(tmp_path / "run", frameworks=frameworks, items=items, program=FRESH).folder)
+    warm = captures(whole_run.folder)
+    assert fresh == {key: warm[key] for key in fresh}
 
 
 def test_tool_use_passes_on_every_supported_protocol_streamed_and_not(tmp_path):

@@ -82,3 +82,12 @@ def test_each_role_has_its_own_script_and_one_without_tools_is_not_aside():
     )
     assert scripted.next_step(prompt("x", system="Find it.")) == ("finder", CALL)
     assert scripted.next_step(prompt("x", system="Nobody's.")) == (None, None)
+
+
+def test_a_request_for_the_record_alone_is_no_side_request():
+    spec = TrialSpec(
+        roles=[RoleScript(None, "", [ANSWER], True)], structured=True, max_calls=9, max_attempts=9
+    )
+    asking = {"tool_choice": "none", "response_format": {"schema": {}}}
+    assert step_for(ScriptedModel(spec), "answer now", **asking) is None
+    assert step_for(ScriptedModel(spec), "format it", tools=(), **asking) == ANSWER

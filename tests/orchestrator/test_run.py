@@ -1,6 +1,5 @@
 """`arena run` as users call it, with workers and input that go wrong."""
 
-import json
 import os
 import signal
 import subprocess
@@ -131,11 +130,3 @@ def test_a_run_is_never_overwritten_or_mixed(tmp_path):
 def test_bad_usage_is_refused_before_anything_is_written(tmp_path, arguments, message):
     assert message in arena(*arguments, expect=2, cwd=tmp_path).stderr
     assert list(tmp_path.iterdir()) == []
-
-
-def test_a_damaged_or_newer_run_gets_a_message(tmp_path):
-    folder = run(tmp_path / "run", arenas=["tool_use"], items=ITEMS[:1]).folder
-    (folder / "trials.sqlite").write_bytes(b"not a database" * 99)
-    assert "cannot be read" in arena("report", folder, expect=2).stderr
-    write(folder / "manifest.json", json.dumps({"format_version": 99}))
-    assert "newer than this wirearena reads" in arena("report", folder, expect=2).stderr

@@ -137,3 +137,11 @@ def test_each_check_on_the_wire_can_pass_and_fail(right, wrong):
         "passed",
         "failed",
     ]
+
+
+@pytest.mark.parametrize(("summaries", "outcome"), [(2, "passed"), (1, "silent")])
+def test_like_results_may_each_go_to_a_side_request_of_their_own(summaries, outcome):
+    aside = exchange([as_user("17 units")], Reply("In short."), "side")
+    calls = [LOOK, Call("look", "{}", "b")]
+    told = [by_id("In short."), by_id("In short.", "b")]
+    assert score(told, ["17 units"] * 2, calls, between=[aside] * summaries).outcome == outcome

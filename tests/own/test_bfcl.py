@@ -51,8 +51,7 @@ def test_it_is_scored_on_the_calls_that_reach_the_tool(ferries, tmp_path):
 @pytest.mark.frameworks
 def test_every_adapter_carries_odd_names_and_nesting(ferries, tmp_path):
     done = run(tmp_path / "run", frameworks=["all"], arenas=[ferries], expect=None)
-    # ADK's function tools have no way to name a parameter _class.
-    expected = dict.fromkeys(built_in_names(), "passed") | {"google_adk": "unsupported"}
+    expected = dict.fromkeys(built_in_names(), "passed")
     assert {trial["framework"]: trial["outcome"] for trial in done.trials} == expected
     assert done.status == 0
 

@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 
@@ -17,6 +16,7 @@ PROGRAM = """
         answer = reply["choices"][0]["message"]["content"]
         print(json.dumps({"status": "answered", "answer": answer}), flush=True)
     """
+UV = [sys.executable, "-m", "uv", "--quiet"]
 HELLO = "name: hello\ninstructions: Greet.\nitems: [{id: hi, input: Hi, script: [say: Hello.]}]\n"
 
 
@@ -46,14 +46,34 @@ def test_a_new_framework_holds_the_invariants_with_its_own_requirements(tmp_path
     assert f"openai=={done.trials[0]['version']} " in (tmp_path / "mine" / "requirements.lock").read_text()
 
 
+def as_a_wheel(folder):
+    subprocess.run([*UV, "build", "--wheel", "--out-dir", folder, ROOT], check=True)
+    return next(folder.glob("*.whl"))
+
+
+def as_a_git_url(folder):
+    """Of the files as they are now, committed or not."""
+    git = [
+        "git",
+        f"--git-dir={folder / 'repository'}",
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@invalid",
+    ]
+    subprocess.run([*git, "init", "--quiet", "--bare"], check=True)
+    for command in (["add", "--all"], ["commit", "--quiet", "--no-gpg-sign", "--message=All"]):
+        subprocess.run([*git, f"--work-tree={ROOT}", *command], check=True, cwd=ROOT)
+    return f"git+{(folder / 'repository').as_uri()}"
+
+
 @pytest.mark.frameworks
-def test_installed_from_a_wheel_it_does_the_main_job_and_leaves_the_package_alone(tmp_path):
-    uv, home = [sys.executable, "-m", "uv", "--quiet"], tmp_path / "installed"
-    subprocess.run([*uv, "build", "--wheel", "--out-dir", tmp_path, ROOT], check=True)
-    subprocess.run([*uv, "venv", "--python", sys.executable, home], check=True)
-    subprocess.run(
-        [*uv, "pip", "install", "--python", home, *tmp_path.glob("*.whl")], check=True, cwd=tmp_path
-    )
+@pytest.mark.parametrize("packaged", [as_a_wheel, as_a_git_url])
+def test_once_installed_it_does_the_main_job_and_leaves_the_package_alone(tmp_path, packaged):
+    home = tmp_path / "installed"
+    subprocess.run([*UV, "venv", "--python", sys.executable, home], check=True)
+    install = [*UV, "pip", "install", "--compile-bytecode", "--python", home, packaged(tmp_path)]
+    subprocess.run(install, check=True, cwd=tmp_path)
 
     def files():
         return {
@@ -64,8 +84,7 @@ def test_installed_from_a_wheel_it_does_the_main_job_and_leaves_the_package_alon
 
     before = files()
     command = [home / "bin" / "arena", "run", "--runtime=local", "--framework=smolagents", "--arena=tool_use"]
-    variables = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}  # Python's own cache is not ours to refuse
-    done = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, text=True, check=True)
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert "15/15" in done.stdout
     assert files() == before
     assert len(list(tmp_path.glob("results/runs/*/report.html"))) == 1

@@ -3,11 +3,14 @@ import os
 import sys
 
 import pytest
+from click.testing import CliRunner
 from support import ROOT, arena, run, trials_of, write
 
+from arena.cli import main
 from arena.environments import Environment
 from arena.frameworks import load_framework
 from arena.own_agent import in_background, scripted_source
+from arena.report.formats import WRITERS
 from arena_gateway.app import Gateway
 from arena_gateway.witness import Witness
 
@@ -95,6 +98,9 @@ def test_its_run_works_with_the_other_commands(recorded, tmp_path):
     wrap(tmp_path / "again", "--mode=replay", "--from", folder, *program, "A1?", 0)
     assert "17 units" in arena("show", folder, "client", "all").stdout
     arena("compare", "--force", folder, tmp_path / "again")
+    for form in WRITERS:
+        done = CliRunner().invoke(main, ["report", str(folder), f"--format={form}"], catch_exceptions=False)
+        assert (done.exit_code, "client" in done.stdout or "Traffic" in done.stdout) == (0, True)
 
 
 @pytest.mark.parametrize(

@@ -35,8 +35,6 @@ def command(
     out: Path | None,
 ) -> None:
     """Find the release where an outcome or a cost changed. Each has its dependencies as of its date."""
-    from packaging.version import Version
-
     from arena.bisecting import Bisection
     from arena.compare import compare
     from arena.compare.output import WRITERS
@@ -68,7 +66,7 @@ def command(
         click.echo("No outcome, count of calls or cost differs between the two.")
         return
     last, first = found
-    between = [v for v in bisection.skipped if Version(last.version) < Version(v) < Version(first.version)]
+    between = [each.version for each in releases[releases.index(last) + 1 : releases.index(first)]]
     also = f", or in one that was skipped: {', '.join(between)}" if between else ""
     click.echo(
         f"\nThe change came in {first.version}{also}. The last release without it is {last.version}.\n"

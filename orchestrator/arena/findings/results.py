@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 from typing import get_args
 
@@ -26,12 +27,12 @@ class ArenaResults:
     labels: dict[Entry, str]
     store: Store
 
-    @property
+    @cached_property
     def items(self) -> list[Item]:
         ran = {score.item for scores in self.by_entry.values() for score in scores}
         return [item for item in self.arena.items if item.id in ran]
 
-    @property
+    @cached_property
     def supported(self) -> dict[Entry, list[Score]]:
         """The trials that ran, of the entries that ran any. The rest are in the table of the unsupported."""
         ran = {
@@ -41,7 +42,11 @@ class ArenaResults:
         return {entry: scores for entry, scores in ran.items() if scores}
 
     def item(self, score: Score) -> Item:
-        return next(item for item in self.arena.items if item.id == score.item)
+        return self._items[score.item]
+
+    @cached_property
+    def _items(self) -> dict[str, Item]:
+        return {item.id: item for item in self.arena.items}
 
     def label(self, entry: Entry) -> str:
         """Also for the plain form of an entry, which a run of one variant does not hold."""

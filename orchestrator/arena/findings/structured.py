@@ -117,6 +117,7 @@ def bad_records_table(results: ArenaResults) -> list[Table]:
         rows.append([results.labels[entry], *cells, *cost])
     notes = [
         "Calls and prompt tokens: the mean cost of asking again. repairs: made valid with no call.",
+        "asks again: a further request mended it, even one that the framework always makes.",
         "A provider that enforces a strict format would not send these records.",
     ]
     columns = ["framework", *(item.id for item in items), "calls", "tokens"]

@@ -6,6 +6,7 @@ from arena.findings.results import ArenaResults, counted
 from arena.records import Score
 from arena.report.table import Table
 from arena.report.text import one_line
+from arena.scoring.transcript import holds
 
 
 def trimming_table(results: ArenaResults) -> list[Table]:
@@ -40,7 +41,8 @@ def trimming_table(results: ArenaResults) -> list[Table]:
 
 
 def _what_it_keeps(score: Score, results: ArenaResults) -> str:
-    exchanges = results.store.evidence(score)[0].exchanges
-    if any(exchange.kind == "side" for exchange in exchanges):
-        return "leaves the question to its summary, and keeps a valid history"
-    return "keeps the question and a valid history"
+    transcript = results.transcript(score)
+    turns = [each.prompt for each in transcript.requests if each.exchange.kind == "turn" and each.prompt]
+    if all(holds("\n".join(each.text for each in turn.messages), transcript.job.input) for turn in turns):
+        return "keeps the question and a valid history"
+    return "leaves the question to its summary, and keeps a valid history"

@@ -9,7 +9,7 @@ import json
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from arena.frameworks import Feedback
 from arena.scoring.transcript import Request, Transcript, excerpt
@@ -53,7 +53,9 @@ def _audit_step(calls: list[Call], runs: list[ToolRun], heard: list["_Heard"], f
         if run.raised:
             continue
         succeeded.add(index)
-        holders = [request for request in heard if request.take(call, run.result)]
+        holders = [each for each in heard if not each.is_side and each.take(call, run.result)]
+        # Like results may each have a side request of their own, so one run uses up only one.
+        holders += islice((each for each in heard if each.is_side and each.take(call, run.result)), 1)
         if not holders:
             loss = f"the result of {run.name}, {excerpt(run.result)}, did not reach the model whole"
             found.losses.append(loss)

@@ -71,8 +71,8 @@ def _controls(prompt: Prompt, exchange: Exchange, transcript: Transcript) -> Ite
     has_none = exchange.request_headers.get("anthropic-version", "") >= _MESSAGES_WITHOUT_TEMPERATURE
     if prompt.temperature != job.temperature and not (has_none and prompt.temperature is None):
         yield "temperature", f"it sent the temperature {prompt.temperature}, not {job.temperature}"
-    if prompt.sampling:
-        yield "sampling", f"it also sent {', '.join(prompt.sampling)}"
+    if sent := [name for name, value in prompt.sampling.items() if value not in ({}, [])]:
+        yield "sampling", f"it also sent {', '.join(sent)}"
 
 
 def _offer(prompt: Prompt, request: Request, transcript: Transcript) -> Iterator[Finding]:

@@ -7,17 +7,14 @@ from google.adk.runners import InMemoryRunner, Runner
 from google.adk.sessions.sqlite_session_service import SqliteSessionService
 from google.genai import types
 
-from arena_worker.errors import AgentError, Unsupported
+from arena_worker.errors import AgentError
 from arena_worker.frameworks.google_adk import agents, hardened, pausing
 from arena_worker.job import Answer, Job, Pause, ReportedUsage
-from arena_worker.typed_tools import needs_alias
 
 USER = "user"
 
 
 def build(job: Job) -> Runner:
-    if any(map(needs_alias, job.tools)):
-        raise Unsupported("its function tools take no alias, which a parameter such as _class needs")
     agent = agents.team(job, job.roles[0]) if job.roles else agents.agent(job)
     app = App(name="arena", root_agent=agent, plugins=hardened.plugins() if job.hardened else [])
     if job.variant == "trimming":

@@ -5,13 +5,13 @@ from typing import Any
 from google.adk.agents import LlmAgent
 from google.adk.tools.agent_tool import AgentTool
 from google.adk.tools.base_tool import BaseTool
-from google.adk.tools.function_tool import FunctionTool
 from google.adk.tools.tool_context import ToolContext
 from google.genai import types
 
 from arena_worker.frameworks.google_adk.models import model
+from arena_worker.frameworks.google_adk.tools import function_tools
 from arena_worker.job import Job, Role
-from arena_worker.typed_tools import record_model, typed_functions
+from arena_worker.typed_tools import record_model
 
 RECORD_KEY = "record"
 
@@ -27,10 +27,7 @@ def agent(job: Job, name: str = "assistant", **settings: Any) -> LlmAgent:
         name=name,
         model=model(job),
         instruction=lambda _: job.instructions,  # in a plain string, {word} is a lookup in the session
-        tools=[
-            FunctionTool(function, require_confirmation=spec.needs_approval)
-            for spec, function in zip(job.tools, typed_functions(job), strict=True)
-        ],
+        tools=[*function_tools(job)],
         before_tool_callback=guard if job.is_guarded else None,
         generate_content_config=types.GenerateContentConfig(temperature=job.temperature),
         **settings,
