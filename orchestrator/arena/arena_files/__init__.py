@@ -4,17 +4,15 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-import pydantic
-
 from arena.arena_files.item_files import read_items
 from arena.arena_files.model import Arena
-from arena.arena_files.problems import Problem, cross_check, explain
+from arena.arena_files.validation import MOST_PROBLEMS, validate
 from arena.arena_files.yaml_source import Place, YamlSource
 from arena.built_in_arenas import built_in_names, built_in_path
 from arena.errors import InputError, unknown
 from arena.python_tools import describe_python_tools
 
-_MOST_PROBLEMS = 20
+_LONGEST_PROBLEM = 1000  # characters. A cause may quote a value of any size
 
 Locate = Callable[[Place], str]
 
@@ -24,7 +22,7 @@ def load_arena(reference: str) -> Arena:
     path = Path(reference).expanduser()
     if reference in built_in_names():
         path = built_in_path(reference)
-    elif not (path.is_file() or path.suffix or "/" in reference):
+    elif not (path.suffix or "/" in reference or path.is_file()):
         raise unknown("arena", reference, built_in_names())
     source = YamlSource(path)
     data = source.data
@@ -33,18 +31,12 @@ def load_arena(reference: str) -> Arena:
         data = describe_python_tools(data, path.parent)
         if isinstance(data.get("items"), str):
             data, locate = _with_items_from(path.parent / data["items"], data, locate)
-    problems: list[Problem]
-    try:
-        arena = Arena.model_validate(data)
-    except pydantic.ValidationError as error:
-        problems = explain(error)
-    else:
-        problems = list(dict.fromkeys(cross_check(arena)))
-        if not problems:
-            return arena
-    lines = [f"{locate(place)}: {cause}" for place, cause in problems[:_MOST_PROBLEMS]]
-    if len(problems) > _MOST_PROBLEMS:
-        lines.append(f"and {len(problems) - _MOST_PROBLEMS} more")
+    found = validate(data)
+    if isinstance(found, Arena):
+        return found
+    lines = [f"{locate(place)}: {cause}"[:_LONGEST_PROBLEM] for place, cause in found[:MOST_PROBLEMS]]
+    if len(found) > MOST_PROBLEMS:
+        lines.append("and more")
     raise InputError("\n".join(lines))
 
 

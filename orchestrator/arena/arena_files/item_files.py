@@ -2,17 +2,19 @@
 
 import csv
 import io
-import json
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
 
-from arena.arena_files.yaml_source import LARGEST_FILE
+import msgspec
+
+from arena.arena_files import limits
 from arena.errors import InputError, suggestion
 
 Row = tuple[int, Any]  # a line's number, and an item's data
 
+_MOST_COLUMNS = 20_000  # a spreadsheet may save all 16,384 of its own
 _TEXT_COLUMNS = ("id", "title", "input", "instructions", "expect", "decision")
 _CHECK_COLUMNS = ("contains", "not_contains", "equals", "matches", "number", "used")
 _JSON_COLUMNS = ("script", "checks")
@@ -23,7 +25,7 @@ def read_items(path: Path) -> list[Row]:
     readers = {".jsonl": _json_lines, ".ndjson": _json_lines, ".csv": _table, ".tsv": _table}
     if path.suffix.lower() not in readers:
         raise InputError(f"{path}: items come from a .jsonl, .csv or .tsv file")
-    rows = list(readers[path.suffix.lower()](path, read_text(path)))
+    rows = _within_limits(path, readers[path.suffix.lower()](path, limits.read_text(path)))
     if not rows:
         raise InputError(f"{path}: it holds no items")
     return [
@@ -32,68 +34,84 @@ def read_items(path: Path) -> list[Row]:
     ]
 
 
-def read_text(path: Path) -> str:
-    try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise InputError(f"{path}: the file is larger than {LARGEST_FILE // 2**20} MiB")
-        return path.read_text("utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: byte {error.start} is not UTF-8; save it as UTF-8") from None
-
-
 def read_json_lines(path: Path) -> list[Row]:
-    return list(_json_lines(path, read_text(path)))
+    return _within_limits(path, _json_lines(path, limits.read_text(path)))
+
+
+def _within_limits(path: Path, rows: Iterator[Row]) -> list[Row]:
+    kept: list[Row] = []
+    values = 0
+    for line, data in rows:
+        try:
+            values += limits.count_values(data)
+        except ValueError as error:
+            raise InputError(f"{path}:{line}: {error}") from None
+        if values > limits.MOST_VALUES:
+            raise InputError(f"{path}:{line}: the file holds more than {limits.MOST_VALUES:,} values")
+        if len(kept) == limits.MOST_ITEMS:
+            raise InputError(f"{path}:{line}: {limits.TOO_MANY_ITEMS}")
+        kept.append((line, data))
+    return kept
+
+
+def _lines(path: Path, text: str) -> Iterator[str]:
+    for number, line in enumerate(io.StringIO(text), 1):
+        if len(line) > limits.LONGEST_LINE:
+            raise InputError(f"{path}:{number}: a line may have up to {limits.LONGEST_LINE:,} characters")
+        if number > limits.MOST_VALUES:
+            raise InputError(f"{path}: the file has more than {limits.MOST_VALUES:,} lines")
+        yield line
 
 
 def _json_lines(path: Path, text: str) -> Iterator[Row]:
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(_lines(path, text), 1):
         if line.strip():
             yield number, _json(line, f"{path}:{number}")
 
 
 def _json(text: str, place: str) -> Any:
+    """Unlike Python's own reader, this refuses NaN and lone surrogates, which a run could not store."""
     try:
-        return json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{place}: not JSON: {getattr(error, 'msg', error)}") from None
+        return msgspec.json.decode(text)
+    except msgspec.DecodeError as error:
+        raise InputError(f"{place}: not JSON: {str(error).removeprefix('JSON is malformed: ')}") from None
+    except RecursionError:
+        raise InputError(f"{place}: {limits.TOO_DEEP}") from None
 
 
 def _table(path: Path, text: str) -> Iterator[Row]:
     """The header is the first row with an `input` column, by whichever delimiter gives one."""
-    csv.field_size_limit(LARGEST_FILE)
-    lines = io.StringIO(text).readlines()
-    for start, line in enumerate(lines[:50]):
+    csv.field_size_limit(limits.LONGEST_LINE)
+    lines = _lines(path, text)
+    for number, line in enumerate(islice(lines, 50), 1):
         for delimiter in ",;\t|":
-            header = [
-                "_".join(cell.lower().split())
-                for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            ]
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            header = ["_".join(cell.lower().split()) for cell in cells[: _MOST_COLUMNS + 1]]
             if "input" in header:
-                _check_header(header, f"{path}:{start + 1}")
-                yield from _rows(path, lines, start + 1, header, delimiter)
+                _check_header(header, f"{path}:{number}")
+                yield from _rows(path, lines, number, header, delimiter)
                 return
     raise InputError(f"{path}: no row names an `input` column")
 
 
 def _check_header(header: list[str], place: str) -> None:
-    for name in filter(None, header):
+    if len(header) > _MOST_COLUMNS:
+        raise InputError(f"{place}: a table may have up to {_MOST_COLUMNS:,} columns")
+    for name in dict.fromkeys(filter(None, header)):
         if name not in _COLUMNS:
             raise InputError(f"{place}: unknown column {name!r}. {suggestion(name, _COLUMNS)}")
         if header.count(name) > 1 and name not in _CHECK_COLUMNS:
             raise InputError(f"{place}: the column {name!r} is given twice")
 
 
-def _rows(path: Path, lines: list[str], skipped: int, header: list[str], delimiter: str) -> Iterator[Row]:
-    reader = csv.reader(lines[skipped:], delimiter=delimiter, skipinitialspace=True, strict=True)
+def _rows(path: Path, lines: Iterator[str], skipped: int, header: list[str], delimiter: str) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = skipped + 1
     try:
         for row in reader:
-            cells = [
-                (name, cell.strip()) for name, cell in zip_longest(header, row, fillvalue="") if cell.strip()
-            ]
-            if stray := [cell for name, cell in cells if not name]:
+            names = chain(header, repeat(""))
+            cells = [(name, cell.strip()) for name, cell in zip(names, row, strict=False) if cell.strip()]
+            if stray := [cell[:100] for name, cell in cells if not name]:
                 raise InputError(
                     f"{path}:{line}: {stray[0]!r} is under no heading; quote a cell that holds {delimiter!r}"
                 )
@@ -103,7 +121,9 @@ def _rows(path: Path, lines: list[str], skipped: int, header: list[str], delimit
                 yield line, _item(cells, f"{path}:{line}")
             line = skipped + reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"{path}:{line}: {error}; look for a stray quote") from None
+        too_long = f"a cell may have up to {limits.LONGEST_LINE:,} characters"
+        cause = too_long if "field limit" in str(error) else error
+        raise InputError(f"{path}:{line}: {cause}; look for a stray quote") from None
 
 
 def _item(cells: list[tuple[str, str]], place: str) -> dict[str, Any]:

@@ -8,8 +8,9 @@ from pydantic import AfterValidator, Field, PositiveFloat
 
 from arena.arena_files.base import JsonObject, Name, Part, Text
 from arena.arena_files.checks import Check
+from arena.arena_files.json_schemas import check_schema
 from arena.arena_files.script import Step
-from arena.arena_files.tools import Tool, check_schema
+from arena.arena_files.tools import Tool
 from arena.errors import suggestion
 
 

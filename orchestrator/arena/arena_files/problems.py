@@ -1,12 +1,13 @@
 """What is wrong with an arena file, and where."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pydantic
 
+from arena.arena_files import limits
 from arena.arena_files.base import UnknownKey
-from arena.arena_files.model import Arena, Item
+from arena.arena_files.model import Arena, Item, Role
 from arena.arena_files.records import record_problem
 from arena.arena_files.tools import Tool
 from arena.arena_files.yaml_source import Place
@@ -16,6 +17,14 @@ from arena.errors import suggestion
 class Problem(NamedTuple):
     place: Place
     cause: str
+
+
+class _Offer(NamedTuple):
+    """What an item is given. Those that declare nothing of their own share one."""
+
+    tools: dict[str, Tool]
+    gated: list[str]
+    roles: list[Role]
 
 
 def explain(error: pydantic.ValidationError) -> list[Problem]:
@@ -41,21 +50,46 @@ def cross_check(arena: Arena) -> Iterator[Problem]:
     """The faults that show only when one part is held against another."""
     from arena.findings import TABLES  # late: the findings read arenas
 
+    if excess := next(_excesses(arena), None):
+        yield excess
+        return
     yield from _repeated_tools(("tools",), arena.tools)
     for index, name in enumerate(arena.tables):
         if name not in TABLES:
             yield Problem(("tables", index), f"unknown table {name!r}. {suggestion(name, TABLES)}")
-    seen = set()
+    seen, shared = set(), None
     for index, item in enumerate(arena.items):
         if item.id in seen:
             yield Problem(("items", index, "id"), f"the id {item.id!r} is used twice")
         seen.add(item.id)
-        yield from _check_item(("items", index), arena, item)
+        place, declares_nothing = ("items", index), item.tools is None and item.roles is None
+        if declares_nothing and shared:
+            yield from _check_item(place, arena, item, shared)
+            continue
+        tools = arena.tools_of(item)
+        offer = _Offer(tools, [name for name in tools if tools[name].needs_approval], arena.roles_of(item))
+        shared = offer if declares_nothing else shared
+        yield from _repeated_tools((*place, "tools"), item.tools or [])
+        yield from _check_roles(("roles",) if item.roles is None else (*place, "roles"), offer)
+        yield from _check_item(place, arena, item, offer)
 
 
-def _check_item(place: Place, arena: Arena, item: Item) -> Iterator[Problem]:
-    yield from _repeated_tools((*place, "tools"), item.tools or [])
-    tools = arena.tools_of(item)
+def _excesses(arena: Arena) -> Iterator[Problem]:
+    """Not the models' own rules, since a stored run has to open whatever it holds."""
+    parts: list[tuple[Place, Arena | Item]] = [((), arena)]
+    parts += [(("items", index), item) for index, item in enumerate(arena.items)]
+    for place, part in parts:
+        if len(part.tools or []) > limits.MOST_TOOLS:
+            yield Problem((*place, "tools"), f"a list may have up to {limits.MOST_TOOLS:,} tools")
+        if len(part.roles or []) > limits.MOST_ROLES:
+            yield Problem((*place, "roles"), f"a list may have up to {limits.MOST_ROLES} roles")
+        if isinstance(part, Item) and sum(step.times for step in part.script) > limits.MOST_STEPS:
+            cause = f"with `times` expanded, a script may have up to {limits.MOST_STEPS:,} steps"
+            yield Problem((*place, "script"), cause)
+
+
+def _check_item(place: Place, arena: Arena, item: Item, offer: _Offer) -> Iterator[Problem]:
+    tools, gated, _ = offer
     called = {call.tool for step in item.script for call in step.call or []}
     for index, check in enumerate(item.checks):
         for name in [*check.tools_that_must_run, *(set(check.tool_runs or []) - called)]:
@@ -64,21 +98,19 @@ def _check_item(place: Place, arena: Arena, item: Item) -> Iterator[Problem]:
                 break
     if not item.script and not item.checks:
         yield Problem(place, "an item needs a `script`, or `checks` for a live model, or both")
-    if item.kill_at_pause and not any(tool.needs_approval for tool in tools.values()):
+    if item.kill_at_pause and not gated:
         yield Problem((*place, "kill_at_pause"), "nothing can pause: no tool has `needs_approval: true`")
-    gated = [name for name in tools if tools[name].needs_approval]
     for key, names in (("kill_after", [item.kill_after]), ("decision", item.decision)):
         for name in [] if isinstance(names, str) else filter(None, names):
             if name not in gated:
                 yield Problem(
                     (*place, key), f"{name!r} is not a tool with `needs_approval`. {suggestion(name, gated)}"
                 )
-    yield from _check_roles(("roles",) if item.roles is None else (*place, "roles"), arena, item)
-    yield from _check_script((*place, "script"), arena, item)
+    yield from _check_script((*place, "script"), item, offer, arena.output_schema_of(item))
 
 
-def _check_roles(place: Place, arena: Arena, item: Item) -> Iterator[Problem]:
-    roles, tools = arena.roles_of(item), arena.tools_of(item)
+def _check_roles(place: Place, offer: _Offer) -> Iterator[Problem]:
+    tools, _, roles = offer
     names = [role.name for role in roles]
     for index, role in enumerate(roles):
         if role.name in names[:index] or role.name in tools:
@@ -94,11 +126,12 @@ def _check_roles(place: Place, arena: Arena, item: Item) -> Iterator[Problem]:
                 yield Problem((*place, index, "delegates"), cause)
 
 
-def _check_script(place: Place, arena: Arena, item: Item) -> Iterator[Problem]:
+def _check_script(
+    place: Place, item: Item, offer: _Offer, schema: dict[str, Any] | None
+) -> Iterator[Problem]:
     if not item.script:
         return
-    tools, schema = arena.tools_of(item), arena.output_schema_of(item)
-    roles = {role.name: role for role in arena.roles_of(item)}
+    tools, roles = offer.tools, {role.name: role for role in offer.roles}
     role = next(iter(roles.values()), None)
     if item.expect == "answer" and (item.script[-1].is_conditional or not item.script[-1].is_whole_answer):
         yield Problem(
@@ -125,7 +158,8 @@ def _check_script(place: Place, arena: Arena, item: Item) -> Iterator[Problem]:
 
 
 def _repeated_tools(place: Place, tools: list[Tool]) -> Iterator[Problem]:
-    names = [tool.name for tool in tools]
-    for index, name in enumerate(names):
-        if name in names[:index]:
-            yield Problem((*place, index), f"the tool {name!r} is declared twice")
+    seen = set()
+    for index, tool in enumerate(tools):
+        if tool.name in seen:
+            yield Problem((*place, index), f"the tool {tool.name!r} is declared twice")
+        seen.add(tool.name)

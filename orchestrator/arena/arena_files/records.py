@@ -5,9 +5,10 @@ import re
 from typing import Any
 
 from jsonschema import Draft202012Validator
-from jsonschema.exceptions import best_match
 
-_FENCE = re.compile(r"```(?:json)?\s*(.*?)```", re.DOTALL)
+from arena.arena_files.json_schemas import misfit
+
+_FENCE = re.compile(r"```(?:json)?\s*+(.*?)```", re.DOTALL)
 
 
 def read_record(answer: str) -> Any:
@@ -24,5 +25,5 @@ def record_problem(answer: str, schema: dict[str, Any]) -> str | None:
         record = read_record(answer)
     except ValueError:
         return "it is not JSON"
-    error = best_match(Draft202012Validator(schema).iter_errors(record))
-    return f"at {error.json_path}, {error.message}" if error else None
+    found = misfit(record, Draft202012Validator(schema))
+    return f"at {found[0]}, {found[1]}" if found else None

@@ -1,59 +1,25 @@
 """The `tools` of an arena file."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from typing import Annotated, Any, Self
 
-from jsonschema import Draft202012Validator, SchemaError
-from jsonschema.exceptions import best_match
+import msgspec
+from jsonschema import Draft202012Validator
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from arena.arena_files.base import JsonObject, OneOf, Part, Text, structure_as_json
+from arena.arena_files.json_schemas import check_schema as check_schema
+from arena.arena_files.json_schemas import misfit
+from arena.arena_files.limits import LONGEST_RESULT
 from arena.errors import suggestion
 from arena_gateway.protocols.openai_rules import TOOL_NAME
 from arena_gateway.tools import BUILT_IN
-
-_MOST_REFERENCES = 1000
-_LONGEST_RESULT = 4_000_000
 
 
 def _check_tool_name(name: str) -> str:
     if not TOOL_NAME.fullmatch(name) or len(name) > 64:
         raise ValueError("providers take only 1 to 64 letters, digits, _ and - in a tool's name")
     return name
-
-
-def check_schema(schema: dict[str, Any]) -> dict[str, Any]:
-    try:
-        Draft202012Validator.check_schema(schema)
-    except SchemaError as error:
-        raise ValueError(f"not a JSON Schema, at {error.json_path}: {error.message}") from None
-    return dict(_inline_references(schema, schema, (), iter(range(_MOST_REFERENCES))))
-
-
-def _inline_references(
-    node: Any, root: dict[str, Any], open_references: tuple[str, ...], allowed: Iterator[int]
-) -> Any:
-    """Adapters build types from a schema, so they get it with its definitions written in place."""
-    if isinstance(node, list):
-        return [_inline_references(child, root, open_references, allowed) for child in node]
-    if not isinstance(node, dict):
-        return node
-    rest = {
-        key: _inline_references(value, root, open_references, allowed)
-        for key, value in node.items()
-        if not (node is root and key in ("$defs", "definitions"))
-    }
-    if not isinstance(reference := node.get("$ref"), str):
-        return rest
-    section, _, name = reference.removeprefix("#/").partition("/")
-    target = root.get(section, {}).get(name) if section in ("$defs", "definitions") else None
-    if not isinstance(target, dict) or reference in open_references:
-        raise ValueError(f"the $ref {reference!r} must name one of the schema's own $defs, and not recur")
-    if next(allowed, None) is None:
-        raise ValueError(f"it expands more than {_MOST_REFERENCES} $refs")
-    del rest["$ref"]
-    return _inline_references(target, root, (*open_references, reference), allowed) | rest
 
 
 def _check_parameters(schema: dict[str, Any]) -> dict[str, Any]:
@@ -80,11 +46,15 @@ class Result(OneOf):
 
     @model_validator(mode="after")
     def _check_size(self) -> Self:
-        if len(self.returns or self.raises or "") * self.times > _LONGEST_RESULT:
-            raise ValueError(f"a result may have up to {_LONGEST_RESULT:,} characters")
+        if len(self.returns or self.raises or "") * self.times > LONGEST_RESULT:
+            raise ValueError(f"a result may have up to {LONGEST_RESULT:,} characters")
+        try:
+            msgspec.msgpack.encode(self.when)  # as it goes to the gateway
+        except OverflowError:
+            raise ValueError("a whole number in `when` must fit in 64 bits") from None
         return self
 
-    @property
+    @cached_property  # every item that has the tool shares it
     def text(self) -> str:
         text = self.returns or self.raises or ""
         return (
@@ -146,8 +116,8 @@ class Tool(Part):
         for name, value in arguments.items():
             if name not in self._validators:
                 return f"the argument {name!r} is not declared"
-            if error := best_match(self._validators[name].iter_errors(value)):
-                return f"the argument {name!r} does not fit its schema: {error.message}"
+            if found := misfit(value, self._validators[name]):
+                return f"the argument {name!r} does not fit its schema: {found[1]}"
         return None
 
     @cached_property

@@ -1,0 +1,67 @@
+"""Makes an arena of a file's data, an item at a time, so that a limit or many faults end it early."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+import pydantic
+
+from arena.arena_files import limits
+from arena.arena_files.model import Arena, Item
+from arena.arena_files.problems import Problem, cross_check, explain
+
+MOST_PROBLEMS = 20
+
+_TOO_LARGE = f"with `times` and $refs expanded, an arena may have up to {limits.MOST_CHARACTERS:,} characters"
+
+
+def validate(data: Any) -> Arena | list[Problem]:
+    written = data.get("items") if isinstance(data, dict) else None
+    if not (written and isinstance(written, list)):
+        return _arena(data)
+    if len(written) > limits.MOST_ITEMS:
+        return [Problem(("items",), limits.TOO_MANY_ITEMS)]
+    head = _arena(data | {"items": [Item(id="any", input="Any.")]})
+    problems, size = (head, 0) if isinstance(head, list) else ([], _expanded_size(head))
+    if size > limits.MOST_CHARACTERS:
+        return [Problem(("tools",), _TOO_LARGE)]
+    items: list[Item] = []
+    for index, each in enumerate(written):
+        try:
+            items.append(Item.model_validate(each))
+        except pydantic.ValidationError as error:
+            problems += [Problem(("items", index, *place), cause) for place, cause in explain(error)]
+            if len(problems) > MOST_PROBLEMS:
+                break
+        else:
+            if (size := size + _expanded_size(items[-1])) > limits.MOST_CHARACTERS:
+                return [*problems, Problem(("items", index), _TOO_LARGE)]
+    if isinstance(head, list) or problems:
+        return problems
+    arena = head.model_copy(update={"items": items})
+    return list(islice(_distinct(cross_check(arena)), MOST_PROBLEMS + 1)) or arena
+
+
+def _arena(data: Any) -> Arena | list[Problem]:
+    try:
+        return Arena.model_validate(data)
+    except pydantic.ValidationError as error:
+        return explain(error)
+
+
+def _expanded_size(part: Arena | Item) -> int:
+    results = [result for tool in part.tools or [] for result in tool.results or []]
+    repeated = [each for each in (*results, *getattr(part, "script", ())) if each.times > 1]
+    return _size(part) + sum(_size(each) * (each.times - 1) for each in repeated)
+
+
+def _size(part: pydantic.BaseModel) -> int:
+    return len(part.model_dump_json(exclude_unset=True))
+
+
+def _distinct(problems: Iterable[Problem]) -> Iterator[Problem]:
+    seen = set()
+    for problem in problems:
+        if problem not in seen:
+            seen.add(problem)
+            yield problem
