@@ -8,6 +8,8 @@ from typing import Any
 from jsonschema import Draft202012Validator
 
 from arena.arena_files.item_files import read_json_lines
+from arena.arena_files.json_schemas import check_schema, misfit
+from arena.arena_files.limits import LARGEST_FILE
 from arena.errors import InputError
 from arena.importing import ItemData, Say
 
@@ -29,13 +31,15 @@ def items_of_bfcl(source: Path, say: Say) -> Iterator[ItemData]:
     paths = sorted(source.glob("*.json")) if source.is_dir() else [source]
     if not paths:
         raise InputError(f"{source} holds no .json file.")
+    if sum(path.stat().st_size for path in paths if path.is_file()) > LARGEST_FILE:
+        raise InputError(f"{source} is larger than {LARGEST_FILE // 2**20} MiB. Import a part of it.")
     for path in paths:
         answers = _answers(path)
         for line, task in read_json_lines(path):
             try:
                 yield _item(task, answers)
             except _NoForm as reason:
-                say(f"Left out {task['id']}: {reason}")
+                say(f"Left out {task.get('id', line)}: {reason}")
             except (LookupError, TypeError, AttributeError, ValueError) as error:
                 raise InputError(
                     f"{path}:{line}: not a BFCL task ({type(error).__name__}: {error})"
@@ -92,10 +96,15 @@ def _item(task: dict[str, Any], answers: dict[str, Any] | None) -> ItemData:
 
 
 def _tool(function: dict[str, Any]) -> dict[str, Any]:
+    parameters = _schema(function["parameters"])
+    try:
+        parameters = check_schema(parameters)  # before any validator sees it, which would follow a $ref
+    except ValueError as error:
+        raise _NoForm(error) from None
     return {
         "name": _name(function["name"]),
         "description": function.get("description") or function["name"],
-        "parameters": _schema(function["parameters"]),
+        "parameters": parameters,
         "results": [{"return": "Done."}],
     }
 
@@ -131,7 +140,7 @@ def _example(allowed: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
         values = [_value(option, parameter) for option in options if option != _LEFT_OUT]
         is_declared = "properties" not in schema or name in schema["properties"]
         fitting = [
-            value for value in values if is_declared and Draft202012Validator(parameter).is_valid(value)
+            value for value in values if is_declared and not misfit(value, Draft202012Validator(parameter))
         ]
         if fitting or (values and _LEFT_OUT not in options):
             arguments[name] = (fitting or values)[0]

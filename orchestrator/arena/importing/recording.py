@@ -5,26 +5,36 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+import pydantic
+
 from arena.arena_files.records import record_problem
 from arena.arena_files.tools import Tool
+from arena.errors import InputError
 from arena.importing import ItemData, Say
 from arena.importing.steps import script_of
+from arena.importing.traffic import with_results
 from arena.records import Score
 from arena.scoring.transcript import Transcript
 from arena.store import Store
 from arena.tasks import tasks_of
 from arena.trials import Trial
+from arena_gateway.capture import ToolRun
 from arena_gateway.conversation import Call, Reply
 
 
 def items_of_run(store: Store, say: Say) -> Iterator[ItemData]:
-    tasks, manifest = tasks_of(store.arenas, store.manifest.settings), store.manifest
+    try:
+        tasks, manifest = tasks_of(store.arenas, store.manifest.settings), store.manifest
+    except pydantic.ValidationError:
+        raise InputError(f"{store.folder} is damaged: one of its arenas cannot be read.") from None
     scores = sorted((score for score in store.scores() if score.llm_calls), key=lambda score: score.key)
     per_item, taken = Counter(score.item for score in scores), Counter[str]()
     for score in scores:
         name = score.item if per_item[score.item] == 1 else f"{score.item}.{score.framework}"
         taken[name] += 1
         name += f".{taken[name]}" * (taken[name] > 1)
+        if score.framework not in manifest.frameworks or (score.arena, score.item) not in tasks:
+            raise InputError(f"{store.folder} is damaged: it lacks the framework or the item of {name}.")
         declaration = manifest.frameworks[score.framework].declaration
         trial = Trial(score.entry, declaration, tasks[score.arena, score.item], score.repeat)
         if trial.delegates or score.outcome == "harness_error":
@@ -50,7 +60,7 @@ def _item(name: str, score: Score, transcript: Transcript) -> ItemData:
         "title": f"Recorded on {score.framework}, where the outcome was {score.outcome}",
         "instructions": "\n".join(instructions),
         "input": task.item.input,
-        "tools": list(map(_tool_data, task.tools.values())),
+        "tools": [_tool_data(tool, transcript.tool_runs) for tool in task.tools.values()],
         **task.item.model_dump(include={"decision", "kill_at_pause"}, exclude_defaults=True),
         **({"output_schema": schema} if schema else {}),
         **script_of(replies, is_answer=lambda text: not (schema and record_problem(text, schema))),
@@ -74,7 +84,14 @@ def _what_code_did(transcript: Transcript, answer: str | None) -> Iterator[Reply
         yield Reply(answer)
 
 
-def _tool_data(tool: Tool) -> Any:
+def _tool_data(tool: Tool, runs: list[ToolRun]) -> Any:
+    if tool.python:  # its results stand in for it, so that loading an import runs nobody's code
+        results = [
+            {"when": run.arguments, "raise" if run.raised else "return": run.result}
+            for run in runs
+            if run.name == tool.name
+        ]
+        return with_results(tool.model_dump(exclude={"python", "variables"}, exclude_defaults=True), results)
     is_plain_built_in = (
         tool.results is None and tool.model_dump() == Tool.model_validate(tool.name).model_dump()
     )

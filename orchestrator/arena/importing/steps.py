@@ -1,11 +1,14 @@
 """A model's replies as an item's script."""
 
-import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from arena.arena_files import limits
 from arena.importing import ItemData
 from arena_gateway.conversation import Call, Reply
+from arena_gateway.protocols.reading import load
+
+_DEEPEST_ARGUMENTS = limits.DEEPEST_NESTING - 8  # an arena's own levels stand around them
 
 
 def script_of(replies: Iterable[Reply], is_answer: Callable[[str], bool] = bool) -> ItemData:
@@ -25,12 +28,13 @@ def script_of(replies: Iterable[Reply], is_answer: Callable[[str], bool] = bool)
 
 
 def arguments_of(call: Call) -> dict[str, Any] | None:
+    """None where an arena file could hold them only as text."""
+    arguments = load(call.arguments)
     try:
-        arguments = json.loads(call.arguments)
-        json.dumps(arguments, allow_nan=False)
-    except (ValueError, RecursionError):
+        limits.count_values(arguments, _DEEPEST_ARGUMENTS)
+    except ValueError:
         return None
-    return arguments if isinstance(arguments, dict) else None
+    return arguments
 
 
 def _call(call: Call, keep_id: bool) -> dict[str, Any]:

@@ -66,14 +66,21 @@ def _tool(tool: Tool, history: list[Message]) -> dict[str, Any]:
         "description": tool.description or tool.name,
         "parameters": {"type": "object", "properties": {}} | tool.parameters,
     }
-    unrecorded = {"return": "Error: no result was recorded for these arguments."}
     result_of = {message.call_id: message.text for message in history if message.call_id}
     results = [
         {"when": arguments, "return": result_of[call.id]}
         for message in history
         for call in message.calls
         if call.name == tool.name and call.id in result_of and (arguments := arguments_of(call)) is not None
-        if _fits(declared | {"results": [{"when": arguments} | unrecorded]})
+    ]
+    return with_results(declared, results)
+
+
+def with_results(declared: dict[str, Any], results: list[dict[str, Any]]) -> dict[str, Any]:
+    """A tool that gives the recorded results, but for those to arguments that do not fit it."""
+    unrecorded = {"return": "Error: no result was recorded for these arguments."}
+    results = [
+        each for each in results if _fits(declared | {"results": [{"when": each["when"]} | unrecorded]})
     ]
     # A `when` matches any call that has at least its arguments, so the fullest come first.
     return declared | {"results": [*sorted(results, key=lambda result: -len(result["when"])), unrecorded]}
