@@ -1,5 +1,6 @@
 """A package's releases and their dates, as the user's own index gives them to uv."""
 
+import re
 import subprocess
 import tomllib
 from datetime import datetime
@@ -8,7 +9,13 @@ from typing import NamedTuple
 from packaging.version import InvalidVersion, Version
 from uv import find_uv_bin
 
+from arena.environments import LOCK_OPTIONS
 from arena.errors import InputError
+
+# The Python that locks are made for. Left unsaid, it is whichever uv finds, which may be too old.
+_PYTHON = next(option for option in LOCK_OPTIONS if option.startswith("--python-version"))
+_LOOK_UP = ["pip", "compile", "--quiet", "--color=never", "--no-deps", "--format=pylock.toml", _PYTHON]
+_NOT_ASKED = re.compile(r"network was disabled|401 Unauthorized|403 Forbidden")
 
 
 class Release(NamedTuple):
@@ -24,7 +31,7 @@ def releases_between(package: str, oldest: str, newest: str) -> list[Release]:
             f"--good must be older than --bad, and {first.version} is not older than {last.version}."
         )
     found = [last]
-    while older := _newest(f"{package}>{first.version},<{found[-1].version}"):
+    while older := _newest(f"{package}>{first.version},<{found[-1].version}", "--prerelease=disallow"):
         found.append(older)
     return [first, *reversed(found)]
 
@@ -39,10 +46,11 @@ def _named(package: str, version: str) -> Release:
     return release
 
 
-def _newest(requirement: str) -> Release | None:
-    command = [find_uv_bin(), "pip", "compile", "--quiet", "--no-deps", "--format=pylock.toml", "-"]
+def _newest(requirement: str, *options: str) -> Release | None:
+    command = [find_uv_bin(), *_LOOK_UP, *options, "-"]
     resolved = subprocess.run(command, input=requirement, capture_output=True, text=True)
-    if "No solution found" in resolved.stderr:
+    # uv also finds no solution when it may not ask the index, or is turned away. Only a hint tells.
+    if "No solution found" in resolved.stderr and not _NOT_ASKED.search(resolved.stderr):
         return None
     if resolved.returncode:
         raise InputError(f"Could not look up {requirement}:\n{resolved.stderr.strip()}")

@@ -19,12 +19,15 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
+from arena.arena_files.limits import read_text
 from arena.environments import cache_folder, resolve, write_lock
 from arena.errors import HarnessError, InputError
 from arena.frameworks import BUILT_IN, Framework, load_framework, load_frameworks
 from arena.store import LOCKS, Store
 
-_PIN = re.compile(r"^([A-Za-z0-9][\w.-]*)(?:\[[^\]]*\])?\s*==\s*([^\s;\\#]+)([^\\#\n]*)", re.MULTILINE)
+_PIN = re.compile(
+    r"^([A-Za-z0-9][\w.-]*)(?:\[[^\]\n]*\])?[ \t]*==[ \t]*([^\s;\\#]+)([^\\#\n]*)", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
@@ -158,25 +161,31 @@ def _named_apart(frameworks: list[Framework]) -> list[Framework]:
 
 def _read_pins(path: Path) -> list[str]:
     """From a requirements file, or from uv.lock, poetry.lock or pylock.toml."""
-    try:
-        text = path.read_text("utf-8-sig")
-        if re.search(r"^\[\[packages?\]\]", text, re.MULTILINE):
-            tables = tomllib.loads(text)
-            listed = [each for each in tables.get("package") or tables["packages"] if "version" in each]
-            counts = Counter(each["name"] for each in listed)  # one listed twice differs by platform
-            pins = [f"{each['name']}=={each['version']}" for each in listed if counts[each["name"]] == 1]
-        else:
-            pins = [
-                f"{name}=={version}{rest.partition('--hash')[0]}"
-                for name, version, rest in _PIN.findall(text)
-            ]
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
-        raise InputError(f"{path}: {error}") from None
+    text = read_text(path)
+    if re.search(r"^\[\[packages?\]\]", text, re.MULTILINE):
+        pins = _pins_of_toml(path, text)
+    else:
+        pins = [f"{name}=={version}{rest.partition('--')[0]}" for name, version, rest in _PIN.findall(text)]
     if not pins:
         raise InputError(f"{path} pins nothing. It takes lines such as openai==2.0.0, or a TOML lock file.")
+    for pin in pins:
+        try:
+            Requirement(pin)
+        except (InvalidRequirement, RecursionError):
+            raise InputError(f"{path}: {pin[:100]!r} is not a requirement.") from None
     return pins
+
+
+def _pins_of_toml(path: Path, text: str) -> list[str]:
+    try:
+        tables = tomllib.loads(text)
+        listed = [each for each in tables.get("package") or tables["packages"] if "version" in each]
+        counts = Counter(each["name"] for each in listed)  # one listed twice differs by platform
+        return [f"{each['name']}=={each['version']}" for each in listed if counts[each["name"]] == 1]
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: {error}") from None
+    except (LookupError, TypeError):
+        raise InputError(f"{path}: each package needs a name and a version, as texts.") from None
 
 
 def _has(framework: Framework, requirement: Requirement) -> bool:
