@@ -18,13 +18,19 @@ _object = msgspec.json.Decoder(Json)
 def read_body(
     body: bytes, read_whole: Callable[[Json], Reading], read_stream: Callable[[list[Json]], Reading]
 ) -> Reading:
-    """A stream's `[DONE]` is handed on as an event of that type."""
+    found = documents(body)
+    if sse.is_stream(body.removeprefix(BOM_UTF8)):
+        return read_stream(found)
+    return read_whole(found[0]) if found else Reading()
+
+
+def documents(body: bytes) -> list[Json]:
+    """A stream's events, with `[DONE]` as one of that type, or else the whole body."""
     body = body.removeprefix(BOM_UTF8)
     if sse.is_stream(body):
-        events = [{"type": "[DONE]"} if data == sse.DONE else load(data) for data in sse.payloads(body)]
-        return read_stream([event for event in events if event])
-    whole = load(body)
-    return Reading() if whole is None else read_whole(whole)
+        events = ({"type": "[DONE]"} if data == sse.DONE else load(data) for data in sse.payloads(body))
+        return [event for event in events if event]
+    return [] if (whole := load(body)) is None else [whole]
 
 
 def load(data: bytes | str) -> Json | None:

@@ -11,6 +11,7 @@ from arena_gateway.capture import Exchange
 from arena_gateway.client import Client
 from arena_gateway.conversation import Prompt, Reading, Refusal, Reply, Usage
 from arena_gateway.prices import cost_of
+from arena_gateway.protocols.terms import read_terms
 from arena_gateway.script import ScriptedModel
 from arena_gateway.sources.playback import play
 from arena_gateway.sources.relay import Relay, new_session
@@ -89,10 +90,11 @@ class LiveSource:
         if prompt:
             self._read_request(exchange, prompt)
         if usage := exchange.usage:
-            exchange.cost = cost_of(usage, reading.model or "", upstream.url)
+            terms = read_terms(exchange.response)
+            exchange.cost = cost_of(usage, reading.model or "", upstream.url, terms)
             # A reply may name no model, or an alias.
             if exchange.cost is None and (prompt := prompt or _parse(client)):
-                exchange.cost = cost_of(usage, prompt.model, upstream.url)
+                exchange.cost = cost_of(usage, prompt.model, upstream.url, terms)
             self._spending.dollars += exchange.cost or 0.0
 
     def _read_request(self, exchange: Exchange, prompt: Prompt) -> None:
