@@ -28,7 +28,7 @@ def cut_place(start: int, end: int, more_follow: bool) -> int:
 def _cut_arguments(arguments: str) -> str:
     try:
         count = len(json.loads(arguments)) if (key := _FIRST_KEY.match(arguments)) else 0
-    except ValueError:
+    except (ValueError, RecursionError):
         key = None
     if key is None:
         return arguments[: len(arguments) // 2]

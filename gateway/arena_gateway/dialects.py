@@ -77,6 +77,8 @@ def _statement(call: Call) -> str:
         raise NoForm(f"code cannot call a tool named {call.name!r}")
     try:
         arguments = json.loads(call.arguments)
+    except RecursionError:
+        raise NoForm("these arguments are nested too deeply for code") from None
     except ValueError:
         statement = f"print({call.name}({call.arguments}))"
         if _compiles(statement):
@@ -100,7 +102,7 @@ def _literal(value: object) -> str:
 def _compiles(source: str) -> bool:
     try:
         ast.parse(source)
-    except (SyntaxError, ValueError):
+    except (SyntaxError, ValueError, RecursionError, MemoryError):  # the last two: nested too deeply
         return False
     return True
 

@@ -51,11 +51,13 @@ class History:
         }
         items[item_id(reply_id)] = Message("assistant", text)
         items[reasoning_id(reply_id)] = Message("assistant")  # it adds nothing that is read
+        if reply_id in self._kept:  # some servers give every reply the same id
+            self._forget(reply_id)
         kept = self._kept[reply_id] = _Kept(messages, items, sum(map(_size, messages)))
         self._items |= items
         self._room -= kept.size
         while self._room < 0 and len(self._kept) > 1:
-            self._forget_oldest()
+            self._forget(next(iter(self._kept)))
 
     def _remember_reasoning(self, reply_id: str, reply: Reply) -> None:
         for call in reply.calls:
@@ -76,11 +78,11 @@ class History:
             raise Refusal(f"Item with id '{reference}' not found.", status=404, param="input")
         return self._items[reference]
 
-    def _forget_oldest(self) -> None:
-        _, oldest = self._kept.popitem(last=False)
-        self._room += oldest.size
-        for reference in oldest.items:
-            del self._items[reference]
+    def _forget(self, reply_id: str) -> None:
+        kept = self._kept.pop(reply_id)
+        self._room += kept.size
+        for reference in kept.items:
+            self._items.pop(reference, None)  # ids that end alike have the same items
 
 
 def item_id(reply_id: str, call: int | None = None) -> str:

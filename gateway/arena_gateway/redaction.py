@@ -30,6 +30,7 @@ _RESPONSE_HEADERS = (
     "request-id",
     "x-request-id",
 )
+_HEADER_NAME = re.compile(r"[\w.-]+", re.ASCII)
 _ACCOUNT_ID = re.compile(r"[0-9a-f][0-9a-f-]{19,}")
 _PIECE = re.compile(
     rb'"(?:content|text|delta|arguments|partial_json|thinking|reasoning\w*)":\s*"((?:[^"\\]++|\\.)*+)"'
@@ -42,8 +43,11 @@ def request_headers(headers: Mapping[str, str]) -> dict[str, str]:
 
 
 def response_headers(headers: Mapping[str, str]) -> dict[str, str]:
+    """A client's parser takes names and values that a server refuses to send on."""
     return {
-        name.lower(): value for name, value in headers.items() if name.lower().startswith(_RESPONSE_HEADERS)
+        name.lower(): value
+        for name, value in headers.items()
+        if name.lower().startswith(_RESPONSE_HEADERS) and _HEADER_NAME.fullmatch(name) and value.isprintable()
     }
 
 
@@ -69,12 +73,22 @@ class Masker:
 
     def __init__(self, secrets: Iterable[str]) -> None:
         self._secrets = _spellings(tuple(secrets))
-        self._held = b""
+        self._held = self._held_masked = b""
 
     def mask(self, data: bytes) -> bytes:
-        for secret in self._secrets:
-            data = data.replace(secret, b"*" * len(secret))
-        return data
+        return self._cover(data, data)
+
+    def _cover(self, data: bytes, masked: bytes) -> bytes:
+        """Each secret is sought in the data as it came, since one may hold or overlap another."""
+        found = [secret for secret in self._secrets if secret in data]
+        if not found:
+            return masked
+        result = bytearray(masked)
+        for secret in found:
+            start = -1
+            while (start := data.find(secret, start + 1)) >= 0:
+                result[start : start + len(secret)] = b"*" * len(secret)
+        return bytes(result)
 
     def mask_text(self, text: str) -> str:
         return self.mask(text.encode(errors="replace")).decode()
@@ -98,25 +112,26 @@ class Masker:
 
     def feed(self, chunk: bytes) -> bytes:
         """Holds back only an ending that may be the start of a secret, until the next chunk."""
-        data = self.mask(self._held + chunk)
+        data = self._held + chunk
+        masked = self._cover(data, self._held_masked + chunk)
         keep = len(data) - max((_overlap(data, secret) for secret in self._secrets), default=0)
-        self._held = data[keep:]
-        return data[:keep]
+        self._held, self._held_masked = data[keep:], masked[keep:]
+        return masked[:keep]
 
     def flush(self) -> bytes:
-        held, self._held = self._held, b""
+        held, self._held, self._held_masked = self._held_masked, b"", b""
         return held if len(held) < _TELLING_PART else b"*" * len(held)
 
 
 @lru_cache(maxsize=64)
 def _spellings(secrets: tuple[str, ...]) -> list[bytes]:
-    """Each as it is, and as a URL or JSON may escape it. Longest first, as one may hold another."""
+    """Each as it is, and as a URL or JSON may escape it."""
     forms = {
         form
         for secret in filter(_could_be_secret, secrets)
         for form in (secret, quote(secret, safe="", errors="replace"), secret.replace("/", "\\/"))
     }
-    return sorted((form.encode(errors="replace") for form in forms), key=len, reverse=True)
+    return [form.encode(errors="replace") for form in forms]
 
 
 def _could_be_secret(key: str) -> bool:

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from arena_gateway.conversation import Call, Reply
+from arena_gateway.cuts import cut_short
 from arena_gateway.dialects import RENDERERS, NoForm
 
 AWKWARD = 'it\'s "x"\n</code> Observation: \\ 潮'
@@ -40,3 +41,10 @@ def test_an_answer_becomes_a_call_but_an_empty_reply_stays_empty():
     [call] = RENDERERS["final_answer"](Reply(AWKWARD)).calls
     assert (call.name, json.loads(call.arguments)) == ("final_answer", {"answer": AWKWARD})
     assert RENDERERS["final_answer"](Reply("")) == Reply("")
+
+
+def test_arguments_too_deep_to_parse_have_no_form_in_code_and_can_be_cut():
+    reply = Reply(calls=[Call("f", '{"a":' * 2000 + "1" + "}" * 2000)])
+    with pytest.raises(NoForm):
+        RENDERERS["code"](reply)
+    assert cut_short(reply).calls[0].arguments == reply.calls[0].arguments[:6000]

@@ -18,6 +18,7 @@ from arena_gateway.sources.playback import play
 from arena_gateway.spec import Upstream
 
 LONGEST_REPLY = 64 * 2**20
+MOST_CHUNKS = 1_000_000  # each costs about a hundred bytes to keep, however short it is
 
 _CREDENTIALS = ("authorization", "x-api-key", "api-key")
 _NOT_FORWARDED = {
@@ -90,6 +91,8 @@ class Relay:
             allow_redirects=False,  # a key goes only to the host that the user named
             proxy=_proxy_for(self._upstream.url),
         ) as response:
+            if not 200 <= response.status <= 599:
+                raise ValueError(f"its reply has the status {response.status}")
             exchange.status, exchange.first_byte = response.status, self._elapsed()
             kept = redaction.response_headers(response.headers)
             exchange.response_headers = {name: self._masker.mask_text(kept[name]) for name in kept}
@@ -119,6 +122,8 @@ class Relay:
         async for chunk, _ in content.iter_chunks():
             if content.total_bytes > LONGEST_REPLY:
                 raise ValueError(f"the reply is longer than {LONGEST_REPLY // 2**20} MiB")
+            if len(self._chunks) >= MOST_CHUNKS and chunk:
+                raise ValueError(f"the reply has more than {MOST_CHUNKS:,} chunks")
             await self._write(self._masker.feed(chunk))
         await self._write(self._masker.flush())
 

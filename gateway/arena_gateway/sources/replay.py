@@ -1,9 +1,10 @@
 """Replay: a request gets the recorded reply to that very request, or a loud miss."""
 
+import contextlib
 import difflib
 import re
 from collections import defaultdict, deque
-from itertools import islice
+from itertools import islice, takewhile
 
 import msgspec
 from msgspec.structs import replace
@@ -17,6 +18,8 @@ from arena_gateway.spec import Replay
 
 _MOST_DIFF_LINES = 30
 _LONGEST_DIFF_LINE = 240
+_MOST_COMPARED_LINES = 2000  # difflib takes quadratic time or worse, and the whole gateway would wait
+_LARGEST_INDENTED_BODY = 2**18  # indenting makes a deeply nested one hundreds of times longer
 
 
 class ReplaySource:
@@ -60,15 +63,19 @@ class ReplaySource:
         sent = _lines(request)
         distinct = set(sent)
         nearest = min(recorded, key=lambda lines: len(distinct.symmetric_difference(lines)))
-        diff = difflib.unified_diff(nearest, sent, "recorded", "sent", n=1, lineterm="")
+        same = sum(1 for _ in takewhile(bool, map(str.__eq__, nearest, sent)))
+        compared = slice(max(0, same - 1), same + _MOST_COMPARED_LINES)
+        diff = difflib.unified_diff(nearest[compared], sent[compared], "recorded", "sent", n=1, lineterm="")
         shown = [line[:_LONGEST_DIFF_LINE] for line in islice(diff, _MOST_DIFF_LINES)]
+        if max(len(nearest), len(sent)) > compared.stop:
+            shown.append(f"Only {_MOST_COMPARED_LINES:,} lines were compared, from the first that differs.")
         return "\n".join(["It differs from the nearest one in:", *shown])
 
 
 def _lines(body: bytes) -> list[str]:
-    try:
-        text = msgspec.json.format(body, indent=1)
-    except (msgspec.DecodeError, RecursionError):
-        text = body.replace(b',"', b',\n"')
+    text = body.replace(b',"', b',\n"')
+    if len(body) <= _LARGEST_INDENTED_BODY:
+        with contextlib.suppress(msgspec.DecodeError, RecursionError):
+            text = msgspec.json.format(body, indent=1)
     # Prompts are long strings. Cut at their sentences, a change shows wherever it is.
     return re.split(r"\n|(?<=\\n)|(?<=\. )", text.decode(errors="replace"))

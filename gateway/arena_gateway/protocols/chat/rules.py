@@ -1,5 +1,6 @@
 """The Chat requests that OpenAI rejects."""
 
+from collections import Counter
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
@@ -104,24 +105,24 @@ def _check_call(call: ToolCall, place: str) -> None:
 
 
 def _check_calls_have_results(messages: list[Message]) -> None:
-    asked: set[str | None] = set()
-    awaited: list[str | None] = []  # a server that gives two calls one id takes a result for each
+    calls: list[str | None] = []
+    awaited = Counter(calls)  # a server that gives two calls one id takes a result for each
     for index, message in enumerate(messages):
         if message.role == "tool":
-            if message.call_id not in asked:
+            if message.call_id not in awaited:
                 text = "A message with role 'tool' must respond to a preceding message with 'tool_calls'."
                 raise Refusal(text, param=f"messages.[{index}].role")
-            if message.call_id not in awaited:
+            if not awaited[message.call_id]:
                 text = f"Invalid parameter: Duplicate value for 'tool_call_id' of '{message.call_id}'."
                 raise Refusal(text, param=f"messages.[{index}].tool_call_id")
-            awaited.remove(message.call_id)
-            continue
-        if awaited:
-            raise _unanswered(awaited, f"messages.[{index}].role")
-        awaited = [call.id for call in message.calls]
-        asked = set(awaited)
-    if awaited:
-        raise _unanswered(awaited, "messages")
+            awaited[message.call_id] -= 1
+        elif calls or message.calls:
+            if any(awaited.values()):
+                raise _unanswered(list(awaited.elements()), f"messages.[{index}].role")
+            calls = [call.id for call in message.calls]
+            awaited = Counter(calls)
+    if any(awaited.values()):
+        raise _unanswered(list(awaited.elements()), "messages")
 
 
 def _unanswered(call_ids: list[str | None], param: str) -> Refusal:
