@@ -74,6 +74,11 @@ def test_the_control_api_needs_its_secret(gateway):
     assert TestClient(Gateway()).post("/control/trials", headers=OWNER).status_code == 404
 
 
+def test_a_tools_arguments_are_held_to_a_requests_depth(gateway):
+    url, body = f"/t/{open_trial(gateway)}/tools/calculator", b'{"a":' * 201 + b"1" + b"}" * 201
+    assert "nested more than 200" in gateway.post(url, content=body).json()["error"]["message"]
+
+
 def test_a_closed_or_expired_trial_is_gone(gateway):
     closed, expired = open_trial(gateway), open_trial(gateway, lifetime=0)
     close_trial(gateway, closed)
