@@ -4,15 +4,15 @@ import copy
 import json
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
+from property_support import seeded
 from protocol_support import REPLIES, SCHEMA, USER, answer, calls, encode, request, results, tool
 
 from arena_gateway.conversation import Call, Reading, Reply
 from arena_gateway.protocols import PROTOCOLS, sse
 
-seeded = settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
 on_each_protocol = pytest.mark.parametrize("protocol", PROTOCOLS)
 
 

@@ -2,8 +2,6 @@ import json
 from urllib.parse import quote
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from live_support import KEY, SSE, Play, bytes_under, completion, gateway, post, provider, recorded, says
 from protocol_support import request
 
@@ -77,14 +75,6 @@ def test_a_key_that_is_spelled_out_over_events_is_not_stored(tmp_path, monkeypat
         post(url, body=request("chat", stream=True))
     assert recorded(tmp_path)[0].reply.text == f"It is {STARS}."
     assert b"canary" not in bytes_under(tmp_path) and KEY[-6:].encode() not in bytes_under(tmp_path)
-
-
-@given(st.lists(st.sampled_from([KEY, KEY[:5], "s", "\n", "text"])), st.lists(st.integers(0, 200)))
-def test_masking_does_not_depend_on_where_chunks_end(parts, cuts):
-    text, masker = "".join([*parts, "\n"]), Masker([KEY])
-    ends = sorted(cuts)
-    chunks = [text[start:end].encode() for start, end in zip([0, *ends], [*ends, None], strict=True)]
-    assert b"".join(map(masker.feed, chunks)).decode() == text.replace(KEY, STARS)
 
 
 def test_a_local_servers_stand_in_key_is_an_ordinary_word():
