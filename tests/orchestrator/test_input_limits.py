@@ -74,6 +74,10 @@ HOSTILE = {
         arena() | {"tools": [tool(times=100_000, **{"return": "x" * 40})] * 70},
         "256,000,000 characters",
     ),
+    "values of an item": (
+        "items: [{a: &a [" + "1, " * 500 + "], script: [" + "*a, " * 500 + "]}]",
+        "items[0]: an item, or the rest of an arena, may hold up to 250,000 values",
+    ),
     "tools": (arena(tools=["search"] * 1001), "1,000 tools"),
     "roles": (arena(roles=[ROLE] * 101), "100 roles"),
     "a $ref to itself": (arena(tools=[tool({"$defs": {"0": {"$ref": "#/$defs/0"}}})]), "not recur"),

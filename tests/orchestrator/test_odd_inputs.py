@@ -67,7 +67,7 @@ def test_a_number_that_cannot_be_divided_does_not_fit(number):
 @pytest.mark.parametrize(
     "arguments",
     [
-        json.dumps({"<<": "tRue", "b": "1e3", "c": "a\x85b"}),
+        json.dumps({"<<": "tRue", "b": "1e3", "c": "a\x85b", "d": 10**400}),
         '{"a": "\\ud800"}',
         '{"a":' * 60 + "1" + "}" * 60,
     ],

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from arena.arena_files.item_files import read_items
+from arena.arena_files.limits import MOST_PROBLEMS
 from arena.arena_files.model import Arena
-from arena.arena_files.validation import MOST_PROBLEMS, validate
+from arena.arena_files.validation import validate
 from arena.arena_files.yaml_source import Place, YamlSource
 from arena.built_in_arenas import built_in_names, built_in_path
 from arena.errors import InputError, unknown

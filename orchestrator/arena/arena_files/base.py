@@ -7,7 +7,6 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from arena.arena_files.yaml_source import SpelledFloat
-from arena.errors import suggestion
 
 
 def _as_text(value: object) -> object:
@@ -41,8 +40,9 @@ JsonObject = Annotated[dict[str, Any], BeforeValidator(as_plain_json)]
 
 class UnknownKey(ValueError):
     def __init__(self, key: str, known: list[str]) -> None:
-        super().__init__(f"unknown key {key!r}. {suggestion(key, known)}")
+        super().__init__(f"unknown key {key!r}")
         self.key = key
+        self.known = known
 
 
 class Part(BaseModel):

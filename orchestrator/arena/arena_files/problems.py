@@ -29,11 +29,11 @@ class _Offer(NamedTuple):
 
 def explain(error: pydantic.ValidationError) -> list[Problem]:
     problems = []
-    for detail in error.errors():
+    for detail in error.errors(include_url=False)[: limits.MOST_PROBLEMS + 1]:
         place, cause = detail["loc"], detail["msg"].removeprefix("Value error, ")
         raised = detail.get("ctx", {}).get("error")
         if isinstance(raised, UnknownKey):
-            place = (*place, raised.key)
+            place, cause = (*place, raised.key), f"{cause}. {suggestion(raised.key, raised.known)}"
         elif detail["type"] == "missing":
             cause = f"`{place[-1]}` is missing"
         elif detail["type"] in ("model_type", "dict_type"):

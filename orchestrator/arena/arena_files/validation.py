@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 import pydantic
 
@@ -10,7 +10,7 @@ from arena.arena_files import limits
 from arena.arena_files.model import Arena, Item
 from arena.arena_files.problems import Problem, cross_check, explain
 
-MOST_PROBLEMS = 20
+Part = TypeVar("Part", Arena, Item)
 
 _TOO_LARGE = f"with `times` and $refs expanded, an arena may have up to {limits.MOST_CHARACTERS:,} characters"
 
@@ -18,33 +18,36 @@ _TOO_LARGE = f"with `times` and $refs expanded, an arena may have up to {limits.
 def validate(data: Any) -> Arena | list[Problem]:
     written = data.get("items") if isinstance(data, dict) else None
     if not (written and isinstance(written, list)):
-        return _arena(data)
+        return _part(Arena, data)
     if len(written) > limits.MOST_ITEMS:
         return [Problem(("items",), limits.TOO_MANY_ITEMS)]
-    head = _arena(data | {"items": [Item(id="any", input="Any.")]})
+    head = _part(Arena, data | {"items": [Item(id="any", input="Any.")]})
     problems, size = (head, 0) if isinstance(head, list) else ([], _expanded_size(head))
     if size > limits.MOST_CHARACTERS:
         return [Problem(("tools",), _TOO_LARGE)]
     items: list[Item] = []
     for index, each in enumerate(written):
-        try:
-            items.append(Item.model_validate(each))
-        except pydantic.ValidationError as error:
-            problems += [Problem(("items", index, *place), cause) for place, cause in explain(error)]
-            if len(problems) > MOST_PROBLEMS:
-                break
+        item = _part(Item, each)
+        if isinstance(item, list):
+            problems += [Problem(("items", index, *place), cause) for place, cause in item]
+        elif (size := size + _expanded_size(item)) > limits.MOST_CHARACTERS:
+            return [*problems, Problem(("items", index), _TOO_LARGE)]
         else:
-            if (size := size + _expanded_size(items[-1])) > limits.MOST_CHARACTERS:
-                return [*problems, Problem(("items", index), _TOO_LARGE)]
+            items.append(item)
+        if len(problems) > limits.MOST_PROBLEMS:
+            break
     if isinstance(head, list) or problems:
         return problems
     arena = head.model_copy(update={"items": items})
-    return list(islice(_distinct(cross_check(arena)), MOST_PROBLEMS + 1)) or arena
+    return list(islice(_distinct(cross_check(arena)), limits.MOST_PROBLEMS + 1)) or arena
 
 
-def _arena(data: Any) -> Arena | list[Problem]:
+def _part(kind: type[Part], data: Any) -> Part | list[Problem]:
+    if limits.count_values(data) > limits.MOST_VALUES_OF_A_PART:
+        most = f"{limits.MOST_VALUES_OF_A_PART:,} values"
+        return [Problem((), f"an item, or the rest of an arena, may hold up to {most}")]
     try:
-        return Arena.model_validate(data)
+        return kind.model_validate(data)
     except pydantic.ValidationError as error:
         return explain(error)
 
