@@ -31,7 +31,7 @@ def releases_between(package: str, oldest: str, newest: str) -> list[Release]:
             f"--good must be older than --bad, and {first.version} is not older than {last.version}."
         )
     found = [last]
-    while older := _newest(f"{package}>{first.version},<{found[-1].version}", "--prerelease=disallow"):
+    while older := _newest(f"{package}>{first.version},<{found[-1].version}", is_between=True):
         found.append(older)
     return [first, *reversed(found)]
 
@@ -46,11 +46,12 @@ def _named(package: str, version: str) -> Release:
     return release
 
 
-def _newest(requirement: str, *options: str) -> Release | None:
-    command = [find_uv_bin(), *_LOOK_UP, *options, "-"]
+def _newest(requirement: str, is_between: bool = False) -> Release | None:
+    command = [find_uv_bin(), *_LOOK_UP, *(["--prerelease=disallow"] if is_between else []), "-"]
     resolved = subprocess.run(command, input=requirement, capture_output=True, text=True)
     # uv also finds no solution when it may not ask the index, or is turned away. Only a hint tells.
-    if "No solution found" in resolved.stderr and not _NOT_ASKED.search(resolved.stderr):
+    # Once the ends have been found, such a hint is about some other index.
+    if "No solution found" in resolved.stderr and (is_between or not _NOT_ASKED.search(resolved.stderr)):
         return None
     if resolved.returncode:
         raise InputError(f"Could not look up {requirement}:\n{resolved.stderr.strip()}")
