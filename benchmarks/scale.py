@@ -83,9 +83,6 @@ def measure(folder: Path, trials: int) -> dict[str, Measures]:
     found["compare"] = measured(*ARENA, "compare", run, run)
     found["show"] = measured(*ARENA, "show", run, "vanilla", "sum-7")
     found["guide"] = measured(*ARENA, "guide", "--from", run)
-    found["import recording"] = measured(
-        *ARENA, "import", "recording", run, "--out", folder / "imported.yaml"
-    )
     return found
 
 

@@ -1,6 +1,7 @@
 """The control API, by which an orchestrator opens and closes trials. Bodies are MessagePack."""
 
 import asyncio
+import re
 import secrets
 
 import msgspec
@@ -8,6 +9,7 @@ from fastapi import Request, Response
 from starlette.routing import Route
 
 from arena_gateway.conversation import Refusal
+from arena_gateway.patience import TooSlow
 from arena_gateway.script import ScriptedModel
 from arena_gateway.sources import Source
 from arena_gateway.sources.live import LiveSource, Providers
@@ -40,10 +42,18 @@ def control_routes(trials: dict[str, Trial], providers: Providers, secret: str) 
         authorise(request)
         try:
             spec = msgspec.msgpack.decode(await request.body(), type=TrialSpec)
-        except msgspec.DecodeError as error:
+            source = _source_for(spec, providers)
+        except (
+            msgspec.DecodeError,
+            UnicodeDecodeError,
+            RecursionError,
+            OverflowError,
+            re.error,
+            TooSlow,
+        ) as error:
             raise Refusal(f"Not a trial: {error}") from None
         token = secrets.token_urlsafe(18)
-        trials[token] = Trial(spec, _source_for(spec, providers))
+        trials[token] = Trial(spec, source)
         # A killed orchestrator closes nothing, and a live trial holds a key.
         expiries[token] = asyncio.get_running_loop().call_later(spec.lifetime, forget, token)
         return Response(token, media_type="text/plain")
@@ -54,6 +64,8 @@ def control_routes(trials: dict[str, Trial], providers: Providers, secret: str) 
 
     async def close_trial(request: Request) -> Response:
         capture = await forget(token_of(request)).close()
+        for run in capture.tool_runs:
+            run.arguments = {name: _packable(value) for name, value in run.arguments.items()}
         return Response(msgspec.msgpack.encode(capture), media_type="application/msgpack")
 
     return [
@@ -61,6 +73,14 @@ def control_routes(trials: dict[str, Trial], providers: Providers, secret: str) 
         Route("/control/trials/{token}/legs", begin_leg, methods=["POST"]),
         Route("/control/trials/{token}", close_trial, methods=["DELETE"]),
     ]
+
+
+def _packable(value: object) -> object:
+    """MessagePack has no integers past 64 bits, so a value that holds one goes as JSON."""
+    try:
+        return msgspec.Raw(msgspec.msgpack.encode(value))
+    except OverflowError:
+        return msgspec.msgpack.Ext(0, msgspec.json.encode(value))
 
 
 def _source_for(spec: TrialSpec, providers: Providers) -> Source:

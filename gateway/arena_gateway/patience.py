@@ -8,7 +8,7 @@ from collections.abc import Iterator
 LONGEST_MATCH = 1.0  # CPU seconds
 
 
-class TooSlow(ValueError):
+class TooSlow(Exception):
     pass
 
 

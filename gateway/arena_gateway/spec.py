@@ -1,8 +1,8 @@
 """What the orchestrator tells the gateway when it opens a trial."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from arena_gateway.capture import Exchange
 from arena_gateway.conversation import Reply
@@ -69,7 +69,7 @@ class Replay(Struct, frozen=True, tag="replay"):
 
 class TrialSpec(Struct, kw_only=True):
     source: Live | Replay | None = None  # None: the script
-    roles: list[RoleScript]
+    roles: Annotated[list[RoleScript], Meta(min_length=1)]
     dialect: DialectName = "native"
     tool_prefix: str = ""  # what the framework puts before a declared tool's name
     side_requests: list[str] = []  # text that marks a request which withdraws the tools only in words

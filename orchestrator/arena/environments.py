@@ -143,6 +143,7 @@ def resolve(requirements: list[str], *options: str, keeping: str = "") -> str:
             input="\n".join(requirements),
             capture_output=True,
             text=True,
+            cwd=scratch,  # or an override in the user's project would move a version, unseen
         )
         if resolved.returncode:
             raise HarnessError(f"Could not resolve {', '.join(requirements)}:\n{resolved.stderr}")

@@ -49,7 +49,8 @@ class GatewayClient:
         await self._request("POST", f"/trials/{token}/legs")
 
     async def close_trial(self, token: str) -> Capture:
-        return msgspec.msgpack.decode(await self._request("DELETE", f"/trials/{token}"), type=Capture)
+        content = await self._request("DELETE", f"/trials/{token}")
+        return msgspec.msgpack.decode(content, type=Capture, ext_hook=lambda _, raw: msgspec.json.decode(raw))
 
     async def _request(self, method: str, path: str, body: bytes | None = None) -> bytes:
         try:

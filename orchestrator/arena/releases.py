@@ -48,7 +48,7 @@ def _named(package: str, version: str) -> Release:
 
 def _newest(requirement: str, is_between: bool = False) -> Release | None:
     command = [find_uv_bin(), *_LOOK_UP, *(["--prerelease=disallow"] if is_between else []), "-"]
-    resolved = subprocess.run(command, input=requirement, capture_output=True, text=True)
+    resolved = subprocess.run(command, input=requirement, capture_output=True, text=True, cwd="/")
     # uv also finds no solution when it may not ask the index, or is turned away. Only a hint tells.
     # Once the ends have been found, such a hint is about some other index.
     if "No solution found" in resolved.stderr and (is_between or not _NOT_ASKED.search(resolved.stderr)):

@@ -5,10 +5,10 @@ import pytest
 from fastapi.testclient import TestClient
 
 from arena_gateway.app import Gateway
-from arena_gateway.capture import Capture
+from arena_gateway.capture import Capture, Exchange
 from arena_gateway.client import LARGEST_BODY
 from arena_gateway.conversation import Reply
-from arena_gateway.spec import RoleScript, Step, TrialSpec
+from arena_gateway.spec import Replay, RoleScript, Step, TrialSpec
 
 OWNER = {"authorization": "Bearer secret"}
 BODY = json.dumps({"model": "m", "messages": [{"role": "user", "content": "Hi"}]}, indent=3).encode()
@@ -77,6 +77,36 @@ def test_the_control_api_needs_its_secret(gateway):
 def test_a_tools_arguments_are_held_to_a_requests_depth(gateway):
     url, body = f"/t/{open_trial(gateway)}/tools/calculator", b'{"a":' * 201 + b"1" + b"}" * 201
     assert "nested more than 200" in gateway.post(url, content=body).json()["error"]["message"]
+
+
+def test_a_tools_argument_may_be_a_number_of_any_size(gateway):
+    token = open_trial(gateway)
+    gateway.post(f"/t/{token}/tools/calculator", json={"a": [2**64], "b": 1})
+    content = gateway.delete(f"/control/trials/{token}", headers=OWNER).content
+    capture = msgspec.msgpack.decode(content, type=Capture, ext_hook=lambda _, raw: json.loads(bytes(raw)))
+    assert capture.tool_runs[0].arguments == {"a": [2**64], "b": 1}
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"roles": []},
+        {"source": Replay([Exchange(protocol="chat", kind="turn", request=b"")], volatile=["("])},
+    ],
+)
+def test_a_trial_that_cannot_work_is_refused(gateway, fields):
+    spec = TrialSpec(
+        **{"roles": [RoleScript(None, "", [], True)], "max_calls": 2, "max_attempts": 2} | fields
+    )
+    reply = gateway.post("/control/trials", content=msgspec.msgpack.encode(spec), headers=OWNER)
+    assert reply.status_code == 400
+
+
+def test_a_side_request_may_hold_no_message(gateway):
+    spec = TrialSpec(roles=[RoleScript(None, "", [], has_tools=True)], max_calls=2, max_attempts=2)
+    token = gateway.post("/control/trials", content=msgspec.msgpack.encode(spec), headers=OWNER).text
+    body = {"model": "m", "input": [{"type": "compaction"}]}
+    assert gateway.post(f"/t/{token}/v1/responses", json=body).status_code == 200
 
 
 def test_a_closed_or_expired_trial_is_gone(gateway):

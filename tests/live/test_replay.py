@@ -7,6 +7,9 @@ import pytest
 from live_support import SSE, Play, completion, gateway, post, provider, recorded, stream_of
 from protocol_support import encode, real_traffic, request
 
+from arena_gateway.matching import canonical, without_volatile
+from arena_gateway.patience import TooSlow
+
 
 def asking(text, **fields):
     return request("chat", [{"role": "user", "content": text}], **fields)
@@ -116,3 +119,26 @@ def test_real_traffic_passes_live_and_then_replay_byte_for_byte(
         assert each["content_type"] != "text/event-stream" or first.chunks == play.body
     unanswered = [each for each in recorded(tmp_path / "a") if each.status == 200 and not each.answered]
     assert [each.error for each in unanswered if b'"error"' not in each.response] == []
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        lambda results: {"messages": [{"role": "tool", "tool_call_id": i, "content": t} for i, t in results]},
+        lambda results: {
+            "input": [{"type": "function_call_output", "call_id": i, "output": t} for i, t in results]
+        },
+        lambda results: {"messages": [{"content": [{"tool_use_id": i, "content": t} for i, t in results]}]},
+    ],
+    ids=["chat", "responses", "messages"],
+)
+def test_a_batchs_results_may_come_in_any_order_but_not_change_places(body):
+    first, reordered, swapped = (
+        canonical(encode(body(results))) for results in (["a1", "b2"], ["b2", "a1"], ["a2", "b1"])
+    )
+    assert first == reordered != swapped
+
+
+def test_a_volatile_pattern_that_would_never_end_is_given_up():
+    with pytest.raises(TooSlow, match="more than 1 s"):
+        without_volatile(b"a" * 60, ["(a+)+b"])

@@ -145,3 +145,22 @@ def test_like_results_may_each_go_to_a_side_request_of_their_own(summaries, outc
     calls = [LOOK, Call("look", "{}", "b")]
     told = [by_id("In short."), by_id("In short.", "b")]
     assert score(told, ["17 units"] * 2, calls, between=[aside] * summaries).outcome == outcome
+
+
+@pytest.mark.parametrize("schema", [{"properties": [1]}, {"properties": {"a": {"anyOf": 1}}, "required": 1}])
+def test_a_malformed_schema_in_a_request_is_a_breach(schema):
+    parameters = {"type": "object", "properties": {"a": {}}, "required": ["a"]}
+    item = {
+        "id": "i",
+        "input": QUESTION,
+        "script": [{"say": "Yes."}],
+        "tools": [TOOL | {"parameters": parameters}],
+    }
+    arena = Arena.model_validate({"name": "a", "instructions": "Help.", "items": [item]})
+    declaration = Declaration(title="", requirements=[])
+    trial = Trial(Entry(framework="f"), declaration, Task(arena, arena.items[0], Settings()), 0)
+    sent = exchange([], Reply("Yes."))
+    tools = [{"type": "function", "function": {"name": "look", "parameters": schema}}]
+    sent.request = json.dumps(json.loads(sent.request) | {"tools": tools}).encode()
+    found = score_trial(trial, Capture([sent]), [Result("answered", "Yes.")], 0)
+    assert "parameters" in [breach.invariant for breach in found.breaches]

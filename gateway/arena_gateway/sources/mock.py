@@ -53,4 +53,5 @@ def _neutral_reply(prompt: Prompt) -> Reply:
     # Summaries of different things differ. If they did not, the next request would look repeated.
     text = f"{NEUTRAL_TEXT} ({zlib.crc32(prompt.text_of('user').encode()):010})"
     # A model would use the tags that it is asked for, and without them it would be asked again.
-    return Reply(f"<summary>{text}</summary>" if "<summary>" in prompt.messages[-1].text else text)
+    wants_tags = any("<summary>" in message.text for message in prompt.messages[-1:])
+    return Reply(f"<summary>{text}</summary>" if wants_tags else text)

@@ -2,6 +2,7 @@
 
 import contextlib
 import difflib
+import heapq
 import re
 from collections import defaultdict, deque
 from itertools import islice, takewhile
@@ -13,9 +14,12 @@ from arena_gateway import replies
 from arena_gateway.capture import Exchange
 from arena_gateway.client import Client
 from arena_gateway.conversation import Refusal
+from arena_gateway.matching import canonical, without_volatile
+from arena_gateway.patience import TooSlow
 from arena_gateway.sources.playback import play
 from arena_gateway.spec import Replay
 
+_MOST_CANDIDATES = 500  # for the nearest request, by their length
 _MOST_DIFF_LINES = 30
 _LONGEST_DIFF_LINE = 240
 _MOST_COMPARED_LINES = 2000  # difflib takes quadratic time or worse, and the whole gateway would wait
@@ -25,39 +29,33 @@ _LARGEST_INDENTED_BODY = 2**18  # indenting makes a deeply nested one hundreds o
 class ReplaySource:
     def __init__(self, replay: Replay) -> None:
         self._paced = replay.paced
-        self._volatile = [re.compile(pattern.encode()) for pattern in replay.volatile]
+        self._volatile = replay.volatile
         self._unplayed: defaultdict[tuple[str, bytes], deque[Exchange]] = defaultdict(deque)
         for exchange in replay.exchanges:
             if exchange.kind not in ("capped", "over_budget", "miss"):  # those were the gateway's own words
                 self._unplayed[exchange.protocol, self._canonical(exchange.request)].append(exchange)
 
     def begin(self, client: Client) -> Exchange:
-        key = client.protocol.NAME, self._canonical(client.body)
+        try:
+            key = client.protocol.NAME, self._canonical(client.body)
+        except TooSlow as error:
+            return _miss(client, f"This request cannot be looked up: {error}")
         if queue := self._unplayed.get(key):
             return replace(queue.popleft(), request=client.body)
         if key in self._unplayed:
-            cause = "This request has been sent more often than it was recorded."
-        else:
-            cause = f"This request is not in the recording. {self._difference(*key)}"
-        exchange = replies.refused(client.protocol, client.body, Refusal(cause, code="replay_miss"), "miss")
-        exchange.error = cause
-        exchange.response_headers["x-should-retry"] = "false"
-        return exchange
+            return _miss(client, "This request has been sent more often than it was recorded.")
+        return _miss(client, f"This request is not in the recording. {self._difference(*key)}")
 
     async def deliver(self, exchange: Exchange, client: Client) -> None:
         await play(exchange, client, self._paced)
 
     def _canonical(self, body: bytes) -> bytes:
-        """Spacing and the order of keys say nothing, so they take no part in matching."""
-        for pattern in self._volatile:
-            body = pattern.sub(b"<volatile>", body)
-        try:
-            return msgspec.json.encode(msgspec.json.decode(body), order="sorted")
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-            return body
+        return canonical(without_volatile(body, self._volatile))
 
     def _difference(self, protocol: str, request: bytes) -> str:
-        recorded = [_lines(body) for name, body in self._unplayed if name == protocol]
+        bodies = (body for name, body in self._unplayed if name == protocol)
+        candidates = heapq.nsmallest(_MOST_CANDIDATES, bodies, key=lambda body: abs(len(body) - len(request)))
+        recorded = list(map(_lines, candidates))
         if not recorded:
             return f"It holds no request on the protocol {protocol}."
         sent = _lines(request)
@@ -70,6 +68,13 @@ class ReplaySource:
         if max(len(nearest), len(sent)) > compared.stop:
             shown.append(f"Only {_MOST_COMPARED_LINES:,} lines were compared, from the first that differs.")
         return "\n".join(["It differs from the nearest one in:", *shown])
+
+
+def _miss(client: Client, cause: str) -> Exchange:
+    exchange = replies.refused(client.protocol, client.body, Refusal(cause, code="replay_miss"), "miss")
+    exchange.error = cause
+    exchange.response_headers["x-should-retry"] = "false"
+    return exchange
 
 
 def _lines(body: bytes) -> list[str]:

@@ -8,6 +8,7 @@ from jsonschema import Draft202012Validator, SchemaError
 from jsonschema.exceptions import best_match
 
 from arena.arena_files import limits
+from arena_gateway.patience import bounded
 
 _OTHER_REFERENCES = ("$dynamicRef", "$recursiveRef")
 
@@ -28,7 +29,8 @@ def check_schema(schema: dict[str, Any]) -> dict[str, Any]:
 def misfit(value: object, validator: Draft202012Validator) -> tuple[str, str] | None:
     """Where a value fails its schema, and why."""
     try:
-        error = best_match(validator.iter_errors(value))
+        with bounded("a JSON Schema"):
+            error = best_match(validator.iter_errors(value))
     except RecursionError:
         return "$", "it is nested too deeply"
     except (ArithmeticError, ValueError):  # multipleOf, with NaN or a number too large for a float

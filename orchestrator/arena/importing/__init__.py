@@ -20,7 +20,7 @@ NO_INSTRUCTIONS = "Help the user."
 _TOO_MUCH = "That is too much for one arena file, which may have up to {}. Import a part of it."
 
 
-class _Dumper(yaml.SafeDumper):
+class _Dumper(yaml.CSafeDumper):
     def represent_str(self, data: str) -> yaml.ScalarNode:
         """Quotes what our reader would take for no text, such as 1e3, and escapes YAML's other line break."""
         style = '"' if "\x85" in data else None if isinstance(plain_scalar(data), str) else "'"

@@ -1,6 +1,5 @@
 """What a trial's requests said, less all that differs between two runs of the same code."""
 
-import re
 from collections.abc import Iterator
 
 import msgspec
@@ -11,15 +10,15 @@ from arena.report.account import KINDS, as_text, news_in
 from arena.scoring.transcript import read_requests
 from arena.store import Store
 from arena_gateway.conversation import Prompt
+from arena_gateway.matching import without_volatile
 
 _NOT_SETTINGS = {"messages", "input", "system", "instructions", "tools", "previous_response_id"}
 
 
 def outline(store: Store, trial: TrialKey) -> Iterator[str]:
     exchanges = store.evidence(trial)[0].exchanges
-    for pattern in store.manifest.frameworks[trial.framework].declaration.volatile:
-        mask = re.compile(pattern.encode())
-        exchanges = [replace(each, request=mask.sub(b"<volatile>", each.request)) for each in exchanges]
+    volatile = store.manifest.frameworks[trial.framework].declaration.volatile
+    exchanges = [replace(each, request=without_volatile(each.request, volatile)) for each in exchanges]
     previous: Prompt | None = None
     previous_settings = ""
     for number, request in enumerate(read_requests(exchanges), 1):

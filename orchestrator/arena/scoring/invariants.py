@@ -1,7 +1,6 @@
 """What must hold on the wire for entries to be comparable. Every trial is checked."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from arena.arena_files.tools import Tool
 from arena.built_in_arenas import built_in_names
@@ -12,6 +11,7 @@ from arena.scoring.transcript import Request, Transcript, holds
 from arena_gateway import conversation
 from arena_gateway.capture import Exchange
 from arena_gateway.conversation import Prompt
+from arena_gateway.protocols.reading import object_at, objects_at
 
 Finding = tuple[Invariant, str]
 
@@ -94,8 +94,8 @@ def _offer(prompt: Prompt, request: Request, transcript: Transcript) -> Iterator
 
 
 def _tool_in_schema(tool: Tool, offered: conversation.Tool) -> Iterator[Finding]:
-    properties: dict[str, Any] = offered.parameters.get("properties") or {}
-    required = offered.parameters.get("required") or []
+    properties, required = object_at(offered.parameters, "properties"), offered.parameters.get("required")
+    required = required if isinstance(required, list) else []
     if not holds(offered.description, tool.description):
         yield "descriptions", f"the description of {tool.name} is missing"
     for name in sorted(properties.keys() - tool.properties.keys()):
@@ -116,7 +116,7 @@ def _tool_in_schema(tool: Tool, offered: conversation.Tool) -> Iterator[Finding]
 def _descriptions(schema: object) -> Iterator[str]:
     if isinstance(schema, dict):
         yield str(schema.get("description", ""))
-        for option in schema.get("anyOf") or []:
+        for option in objects_at(schema, "anyOf"):
             yield from _descriptions(option)
 
 
