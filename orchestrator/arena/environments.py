@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import fcntl
-import os
 import platform
 import shutil
 import subprocess
@@ -13,20 +12,16 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
 from packaging.specifiers import SpecifierSet
 from uv import find_uv_bin
 
+from arena.cache import cache_folder
 from arena.errors import HarnessError
 from arena.frameworks import Framework
 from arena_worker.footprint import installed_packages
 from arena_worker.supervisor import Launch
 
 LOCK_OPTIONS = ["--universal", "--python-version=3.11", "--generate-hashes", "--no-header", "--no-annotate"]
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("WIREARENA_CACHE") or platformdirs.user_cache_dir("wirearena")).absolute()
 
 
 @dataclass(frozen=True)

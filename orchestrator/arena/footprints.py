@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from arena.environments import cache_folder
+from arena.cache import cache_folder
 from arena.frameworks import Framework
 from arena.records import Footprint
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from arena.engine import Engine
 from arena.errors import InputError
 from arena.legs import TrialRunner, run_trial
+from arena.local_gateway import LocalGateway
 from arena.modes.live import DEFAULT_CONCURRENCY, LiveRun
 from arena.modes.replay import ReplayRun
 from arena.modes.upstreams import Provider
@@ -31,17 +32,17 @@ from arena_gateway.conversation import Usage
 from arena_gateway.prices import cost_of
 
 
-def start_run(request: Request, out: Path | None) -> bool:
+def start_run(request: Request, out: Path | None, gateway: LocalGateway) -> bool:
     """Returns whether the run is free of faults of ours."""
     plan = plan_new_run(request)
     add_locks = partial(keep_locks, plan.frameworks)
     with create_run(out or new_run_folder(), plan.manifest(), plan.arenas, add_locks) as store:
-        return _see_through(plan, store, request)
+        return _see_through(plan, store, request, gateway)
 
 
-def resume_run(request: Request, folder: Path | None) -> bool:
+def resume_run(request: Request, folder: Path | None, gateway: LocalGateway) -> bool:
     with reopen_run(folder or _latest_run()) as store:
-        return _see_through(plan_resumed_run(request, store), store, request)
+        return _see_through(plan_resumed_run(request, store), store, request, gateway)
 
 
 def _latest_run() -> Path:
@@ -51,13 +52,13 @@ def _latest_run() -> Path:
     return max(manifests, key=lambda path: path.stat().st_mtime).parent
 
 
-def _see_through(plan: Plan, store: Store, request: Request) -> bool:
+def _see_through(plan: Plan, store: Store, request: Request, gateway: LocalGateway) -> bool:
     settings, folder = plan.settings, shlex.quote(str(store.folder))
     runtime, trials = describe_runtime(settings.runtime), store.manifest.planned_trials
     print(f"Runtime: {runtime}. Mode: {settings.mode}. Trials: {trials:,}.")
     print(printable(_live_terms(settings, request.provider)) if request.provider else "", flush=True)
     try:
-        asyncio.run(_execute(plan, store, request))
+        asyncio.run(_execute(plan, store, request, gateway))
     except BaseException as error:
         again = " --upstream URL" if request.provider else ""
         print(f"Stopped. To finish: arena run --resume {folder}{again}", file=sys.stderr)
@@ -91,7 +92,7 @@ def _python_tools(plan: Plan) -> Iterator[None]:
         yield
 
 
-async def _execute(plan: Plan, store: Store, request: Request) -> None:
+async def _execute(plan: Plan, store: Store, request: Request, gateway: LocalGateway) -> None:
     task, settings = asyncio.current_task(), plan.settings
     assert task
     for ending in (signal.SIGTERM, signal.SIGHUP):
@@ -104,7 +105,9 @@ async def _execute(plan: Plan, store: Store, request: Request) -> None:
     async with contextlib.AsyncExitStack() as stack:
         stack.enter_context(_python_tools(plan))
         progress = stack.enter_context(progress_display())
-        runtime = await stack.enter_async_context(open_runtime(plan, store.manifest, workers, progress.say))
+        runtime = await stack.enter_async_context(
+            open_runtime(plan, store.manifest, gateway, workers, progress.say)
+        )
         run: TrialRunner = run_trial
         if request.provider:
             run = LiveRun(request.provider, store, runtime.gateway_count).run_trial

@@ -20,7 +20,8 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from arena.arena_files.limits import read_text
-from arena.environments import cache_folder, resolve, write_lock
+from arena.cache import cache_folder
+from arena.environments import resolve, write_lock
 from arena.errors import HarnessError, InputError
 from arena.frameworks import BUILT_IN, Framework, load_framework, load_frameworks
 from arena.store import LOCKS, Store

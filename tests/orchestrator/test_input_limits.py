@@ -13,7 +13,7 @@ from arena.errors import InputError
 from arena.importing import arena_text
 from arena.importing.bfcl import items_of_bfcl
 from arena.versions import Pins, select_frameworks
-from arena_gateway.app import LARGEST_BODY
+from arena_gateway.client import LARGEST_BODY
 
 ITEM = {"id": "a", "input": "Hi.", "script": [{"say": "Hello."}]}
 HEAD = {"name": "a", "instructions": "Help."}

@@ -97,6 +97,12 @@ def command(
     **settings: Any,
 ) -> None:
     """Run trials, and print the comparison."""
+    from arena.local_gateway import LocalGateway
+
+    gateway = click.get_current_context().with_resource(LocalGateway())
+    if settings["runtime"] != "docker":
+        gateway.start()  # now, so that its imports and ours go on side by side
+
     from arena.modes.upstreams import Provider
     from arena.planning import Request
     from arena.running import resume_run, start_run
@@ -112,7 +118,8 @@ def command(
     given = {name: value for name, value in given.items() if value not in (None, [])}
     provider = None if upstream is None else Provider(upstream, key_env)
     request = Request(arenas, frameworks, given, workers, concurrency, provider, Pins(packages, lock, as_of))
-    sound = (
-        start_run(request, out) if resume is None else resume_run(request, Path(resume) if resume else out)
-    )
+    if resume is None:
+        sound = start_run(request, out, gateway)
+    else:
+        sound = resume_run(request, Path(resume) if resume else out, gateway)
     raise SystemExit(0 if sound else 1)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 
 from arena.errors import ArenaError
+from arena.local_gateway import LocalGateway
 from arena.plan import Plan
 from arena.records import Manifest
 from arena.runtimes import Runtime
@@ -30,10 +31,11 @@ def describe_runtime(name: str) -> str:
 
 
 def open_runtime(
-    plan: Plan, manifest: Manifest, workers: int | None, say: Callable[[str], None]
+    plan: Plan, manifest: Manifest, gateway: LocalGateway, workers: int | None, say: Callable[[str], None]
 ) -> AbstractAsyncContextManager[Runtime]:
     if plan.settings.runtime != "docker":
-        return local_runtime(plan.frameworks, workers, say)
+        return local_runtime(plan.frameworks, gateway, workers, say)
+    gateway.close()
     from arena.runtimes.containers.runtime import docker_runtime
 
     return docker_runtime(plan, manifest, workers, say, _inside_stack())

@@ -3,18 +3,17 @@
 import asyncio
 import contextlib
 import os
-import secrets
 from collections.abc import AsyncIterator, Callable
 
 import aiohttp
 
-from arena.child_server import child_server
 from arena.environments import Environment
 from arena.errors import HarnessError
 from arena.footprints import keep_footprint, kept_footprint
 from arena.frameworks import Framework
 from arena.gateway_client import GatewayClient
 from arena.interruptions import Interrupted
+from arena.local_gateway import LocalGateway
 from arena.records import Footprint, FrameworkRecord
 from arena.runtimes.sizing import worker_count
 from arena_worker.supervisor import StartError, Supervisor
@@ -99,14 +98,12 @@ async def _measure(framework: Framework, supervisor: Supervisor) -> Footprint:
 
 @contextlib.asynccontextmanager
 async def local_runtime(
-    frameworks: list[Framework], workers: int | None, say: Callable[[str], None]
+    frameworks: list[Framework], gateway: LocalGateway, workers: int | None, say: Callable[[str], None]
 ) -> AsyncIterator[LocalRuntime]:
-    secret = secrets.token_urlsafe()
-    with child_server("arena_gateway", secret) as url:
-        async with aiohttp.ClientSession() as session:
-            gateway = GatewayClient(session, url, secret)
-            runtime = LocalRuntime(gateway, len(frameworks), workers, say)
-            try:
-                yield runtime
-            finally:
-                await runtime.close()
+    async with aiohttp.ClientSession() as session:
+        client = GatewayClient(session, gateway.start(), gateway.secret)
+        runtime = LocalRuntime(client, len(frameworks), workers, say)
+        try:
+            yield runtime
+        finally:
+            await runtime.close()

@@ -17,7 +17,7 @@ from docker.errors import ImageNotFound
 
 import arena
 import arena_gateway
-from arena.environments import cache_folder
+from arena.cache import cache_folder
 from arena.errors import HarnessError, InputError
 from arena.frameworks import BUILT_IN, Framework
 from arena.runtimes.containers.daemon import engine_errors
