@@ -7,7 +7,6 @@ import logging
 import secrets
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -16,12 +15,11 @@ from redis.exceptions import RedisError
 
 from arena_worker import queueing
 from arena_worker.job import Job
+from arena_worker.limits import Limits
 from arena_worker.queueing import DONE, GROUP, HEARTBEAT, KEPT_FOR, LOST, LOST_AFTER, Keys, Presence
 from arena_worker.supervisor import StartError, Supervisor
 
 _RESTART_AFTER = 30.0
-# Under cgroup v2 and v1.
-_MEMORY_EVENTS = [Path("/sys/fs/cgroup/memory.events"), Path("/sys/fs/cgroup/memory/memory.oom_control")]
 
 log = logging.getLogger(__name__)
 
@@ -41,11 +39,13 @@ class Consumer:
         self._presence = presence
         self._remote = remote
         self._healthy = healthy
-        self._name = f"{presence.host}-{secrets.token_hex(4)}"
+        # A container keeps its name when it restarts. Remote ones may share their machine's.
+        self._name = f"{presence.host}-{secrets.token_hex(4)}" if remote else presence.host
         self._held: tuple[bytes, asyncio.Task[tuple[bytes, bytes]]] | None = None
         self._changed = asyncio.Event()
-        self._reached = ""
-        self._memory_kills = _memory_kills()
+        self._reached: set[str] = set()
+        self._limits = Limits()
+        self._complaint = ""
 
     async def serve(self, url: str) -> None:
         """Runs until it is cancelled, through any number of Redis restarts."""
@@ -54,11 +54,13 @@ class Consumer:
                 async with queueing.connect(url) as redis:
                     await self._serve_connected(redis)
             except* (RedisError, TimeoutError) as errors:
-                log.warning("Redis: %s", errors.exceptions[0])
+                self._complain(f"Redis: {str(errors.exceptions[0]) or 'it does not answer.'}")
             await asyncio.sleep(HEARTBEAT / 2)
 
     async def _serve_connected(self, redis: Redis) -> None:
-        await queueing.ensure_group(redis, self._keys)
+        async with asyncio.timeout(LOST_AFTER):
+            await queueing.ensure_group(redis, self._keys)
+            await self._hand_back(redis)
         try:
             async with asyncio.TaskGroup() as group:
                 group.create_task(self._beat(redis))
@@ -66,9 +68,22 @@ class Consumer:
                     await self._get_ready()
                     await self._take_job(redis)
         except asyncio.CancelledError:
-            with contextlib.suppress(RedisError):
+            async with queueing.if_it_answers():
                 await redis.delete(self._keys.presence(self._name))
             raise
+
+    async def _hand_back(self, redis: Redis) -> None:
+        """The job that it held before a restart, which would otherwise wait to be reclaimed."""
+        found: Any = await redis.xreadgroup(GROUP, self._name, {self._keys.jobs: "0"})
+        for _, entries in found:
+            for entry, fields in entries:
+                await queueing.settle(redis, self._keys, entry, fields, LOST, queueing.DIED)
+
+    def _complain(self, complaint: str) -> None:
+        """Not at every retry: by default the engine keeps a container's whole log."""
+        if complaint != self._complaint:
+            log.warning(complaint)
+        self._complaint = complaint
 
     async def _get_ready(self) -> None:
         while True:
@@ -76,7 +91,7 @@ class Consumer:
                 await self._supervisor.start()
                 break
             except StartError as error:
-                log.error("The framework does not start:\n%s", error)
+                self._complain(f"The framework does not start:\n{error}")
                 self._announce(state="failed", error=str(error))
                 await asyncio.sleep(_RESTART_AFTER)
         if self._presence.state != "ready":
@@ -93,12 +108,12 @@ class Consumer:
             async with asyncio.timeout(LOST_AFTER):
                 presence = json.dumps(vars(self._presence))
                 await redis.set(self._keys.presence(self._name), presence, ex=LOST_AFTER)
-            await redis.expire(self._keys.jobs, KEPT_FOR)
-            if self._held:
-                entry, work = self._held
-                # Claiming our own job resets its idle time. If it is gone, its run has given it up.
-                if not await redis.xclaim(self._keys.jobs, GROUP, self._name, 0, [entry], justid=True):
-                    work.cancel()
+                await redis.expire(self._keys.jobs, KEPT_FOR)
+                if self._held:
+                    entry, work = self._held
+                    # Claiming our own job resets its idle time. If it is gone, its run has given it up.
+                    if not await redis.xclaim(self._keys.jobs, GROUP, self._name, 0, [entry], justid=True):
+                        work.cancel()
             if self._presence.state == "ready":
                 self._healthy()
             with contextlib.suppress(TimeoutError):
@@ -110,6 +125,7 @@ class Consumer:
         if not found:
             return
         [(_, [(entry, fields)])] = found
+        self._complaint = ""
         work = asyncio.create_task(self._work(fields))
         self._held = entry, work
         try:
@@ -117,7 +133,7 @@ class Consumer:
         except asyncio.CancelledError:
             work.cancel()
             await asyncio.wait([work])
-            with contextlib.suppress(RedisError):
+            async with queueing.if_it_answers():
                 await queueing.settle(redis, self._keys, entry, fields, LOST, b"Its worker was stopped.")
             raise
         finally:
@@ -131,17 +147,19 @@ class Consumer:
         if self._remote:
             job = replace(job, trial_url=fields[b"published_url"].decode())
         gateway = urlsplit(job.trial_url).netloc
-        if gateway == self._reached or await self._reach(gateway):
+        if gateway in self._reached or await self._reach(gateway):
+            self._limits.begin_job()
             try:
                 result = await self._supervisor.run(job)
             except StartError:
                 return LOST, b"Its worker could not start the framework."
-            if result.status in ("answered", "paused"):
-                return DONE, result.to_json()
-            before, self._memory_kills = self._memory_kills, _memory_kills()
-            if result.status == "crashed" and self._memory_kills != before:
-                return LOST, b"Its worker reached the container's memory limit (WIREARENA_WORKER_MEMORY)."
-            if await self._reach(gateway):
+            limit = self._limits.reached()
+            if limit or self._limits.is_filling_up():
+                await self._supervisor.stop()  # which frees what it has piled up, and removes its HOME
+                self._limits.note_room()
+            if limit:
+                return LOST, f"Its worker reached the container's {limit}.".encode()
+            if result.status in ("answered", "paused") or await self._reach(gateway):
                 return DONE, result.to_json()
         return LOST, f"The worker on {self._presence.host} cannot reach the gateway at {gateway}.".encode()
 
@@ -151,13 +169,8 @@ class Consumer:
             async with asyncio.timeout(LOST_AFTER / 2):
                 _, connection = await asyncio.open_connection(address.hostname, address.port)
         except OSError:
-            self._reached = ""
+            self._reached.discard(gateway)
             return False
         connection.close()
-        self._reached = gateway
+        self._reached.add(gateway)
         return True
-
-
-def _memory_kills() -> list[str]:
-    lines = (line for path in _MEMORY_EVENTS if path.exists() for line in path.read_text().splitlines())
-    return [line for line in lines if line.startswith("oom_kill ")]

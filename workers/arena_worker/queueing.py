@@ -1,10 +1,13 @@
 """What an orchestrator and a framework's workers share in Redis: the keys, the messages and the timing."""
 
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from redis.asyncio import Redis
-from redis.exceptions import ResponseError
+from redis.exceptions import RedisError, ResponseError
 
 GROUP = "workers"
 HEARTBEAT = 1.0
@@ -13,6 +16,7 @@ KEPT_FOR = 600  # seconds for which a key outlives its last user
 
 # A reply is `TICKET KIND TEXT`. The text is a Result, or why the job was lost.
 DONE, LOST = b"done", b"lost"
+DIED = b"Its worker died."
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,14 @@ def connect(url: str) -> Redis:
     # With a socket timeout it sends through asyncio.wait_for, which in 3.11 can swallow a cancellation.
     client: Redis = Redis.from_url(url, protocol=2, socket_timeout=None, max_connections=10_000)
     return client
+
+
+@contextlib.asynccontextmanager
+async def if_it_answers() -> AsyncIterator[None]:
+    """For last words, which must not hang on a connection that has gone silent."""
+    with contextlib.suppress(RedisError, TimeoutError):
+        async with asyncio.timeout(2):
+            yield
 
 
 async def ensure_group(redis: Redis, keys: Keys) -> None:

@@ -85,13 +85,12 @@ class Queue:
         self._lose_all("Its queue was closed.")
         if not redis:
             return
-        with contextlib.suppress(RedisError, TimeoutError):
-            async with asyncio.timeout(2), redis:
-                await self._withdraw(redis)
-                await redis.delete(self.keys.replies(self._run))
-                if self._password:
-                    await redis.acl_deluser(self.keys.queue)
-                    await redis.delete(self.keys.jobs)
+        async with queueing.if_it_answers(), redis:
+            await self._withdraw(redis)
+            await redis.delete(self.keys.replies(self._run))
+            if self._password:
+                await redis.acl_deluser(self.keys.queue)
+                await redis.delete(self.keys.jobs)
 
     async def _stay_connected(self) -> None:
         while True:
@@ -153,7 +152,7 @@ class Queue:
         """Hands a dead worker's job back to its run, whichever that is: the trial may be half done."""
         _, claimed, *_ = await redis.xautoclaim(self.keys.jobs, GROUP, "orchestrator", LOST_AFTER * 1000)
         for entry, fields in claimed:
-            await queueing.settle(redis, self.keys, entry, fields, LOST, b"Its worker died.")
+            await queueing.settle(redis, self.keys, entry, fields, LOST, queueing.DIED)
 
     def _notice_stranded(self, is_moving: bool) -> None:
         now = asyncio.get_running_loop().time()
