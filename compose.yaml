@@ -26,6 +26,7 @@ x-worker: &worker
   networks: [workers]
   environment: {WIREARENA_SEALED: "1"}
   dns: ["127.0.0.1"]
+  sysctls: {"net.ipv4.tcp_tw_reuse": "1"}
   depends_on:
     redis: {condition: service_healthy}
     gateway: {condition: service_started}

@@ -74,6 +74,7 @@ class Launcher:
                     image,
                     network=network,
                     dns=layout.NO_RESOLVER,
+                    sysctls=layout.REUSE_PORTS,
                     mem_limit=memory,
                     memswap_limit=memory,
                     environment={"WIREARENA_REDIS_URL": redis_url, layout.SEALED: "1"},

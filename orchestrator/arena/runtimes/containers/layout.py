@@ -29,6 +29,9 @@ CONFINED: dict[str, Any] = {
 # Some frameworks unpack native code into their HOME, which is under /tmp.
 SCRATCH = "exec,size=512m,mode=1777"
 WORKER_MEMORY = "2g"
+# A closed connection holds its port for a minute. Linux reuses such ports only on loopback unless told to,
+# so a quick worker would run out of them here, and never locally.
+REUSE_PORTS = {"net.ipv4.tcp_tw_reuse": "1"}
 # Older engines pass an internal network's lookups on to the host's resolver.
 NO_RESOLVER = ["127.0.0.1"]
 # Without this the host has an address on the internal network, at which workers reach its servers.
