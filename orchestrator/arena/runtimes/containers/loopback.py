@@ -1,20 +1,22 @@
-"""Lets a gateway's container reach an upstream that listens on the host's loopback."""
+"""Lets a gateway's container reach what listens on the run's loopback: an upstream, or Python tools."""
 
 import asyncio
 import contextlib
 import ipaddress
 import socket
+from collections.abc import Collection
 from urllib.parse import SplitResult, urlsplit
 
 from arena.errors import HarnessError, InputError
 from arena.runtimes.containers.daemon import in_thread
-from arena.runtimes.containers.stack import StackFromHost
+from arena.runtimes.containers.stack import Stack, StackFromHost
 
 
 class LoopbackRelays:
-    """Each relay listens on the host's end of the gateways' network, and serves no one but them."""
+    """Each relay listens on the run's end of the gateways' network, and serves no one but them."""
 
-    def __init__(self, stack: StackFromHost | None) -> None:
+    def __init__(self, stack: Stack, tool_urls: Collection[str]) -> None:
+        self._tool_urls = tool_urls
         self._stack = stack
         self._addresses: dict[tuple[str, int], str] = {}
         self._tasks: list[asyncio.Task[None]] = []
@@ -23,38 +25,40 @@ class LoopbackRelays:
         url = urlsplit(upstream_url)
         if not url.hostname or not _is_loopback(url.hostname):
             return upstream_url
-        if not self._stack or url.scheme != "http":
+        # The orchestrator's container has its tools on its loopback, but none of the host's servers.
+        is_here = isinstance(self._stack, StackFromHost) or upstream_url in self._tool_urls
+        if not is_here or url.scheme != "http":
             raise InputError(
                 f"The gateway runs in a container, where {url.hostname} is not this machine. Give --upstream "
                 "an address that containers can reach, or use plain HTTP and run `arena` on the host."
             )
         target = url.hostname, url.port or 80
         if target not in self._addresses:
-            self._addresses[target] = self._open(self._stack, target)
+            self._addresses[target] = self._open(target)
         return _at(url, self._addresses[target])
 
     def close(self) -> None:
         for task in self._tasks:
             task.cancel()
 
-    def _open(self, stack: StackFromHost, target: tuple[str, int]) -> str:
-        host, _ = stack.outside_network()
+    def _open(self, target: tuple[str, int]) -> str:
+        host, _ = self._stack.shared_network()
         try:
             listener = socket.create_server((host, 0), backlog=1024)
         except OSError:  # the engine is in a virtual machine, as with Docker Desktop, and has its own relay
             return f"host.docker.internal:{target[1]}"
-        self._tasks.append(asyncio.create_task(_relay(listener, target, stack)))
+        self._tasks.append(asyncio.create_task(_relay(listener, target, self._stack)))
         return f"{host}:{listener.getsockname()[1]}"
 
 
-async def _relay(listener: socket.socket, target: tuple[str, int], stack: StackFromHost) -> None:
+async def _relay(listener: socket.socket, target: tuple[str, int], stack: Stack) -> None:
     gateways: list[str] = []
 
     async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with contextlib.closing(writer), contextlib.suppress(OSError, HarnessError, asyncio.CancelledError):
             peer = writer.get_extra_info("peername")[0]
             if peer not in gateways:
-                _, gateways[:] = await in_thread(stack.outside_network)
+                _, gateways[:] = await in_thread(stack.shared_network)
             if peer in gateways:
                 upstream_reader, upstream_writer = await asyncio.open_connection(*target)
                 await asyncio.gather(_pump(reader, upstream_writer), _pump(upstream_reader, writer))

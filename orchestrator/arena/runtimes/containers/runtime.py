@@ -77,7 +77,8 @@ async def docker_runtime(
     async with contextlib.AsyncExitStack() as exits:
         host = None if inside else await _host(exits, say)
         stack: Stack = host.stack if host else StackFromInside()
-        relays = exits.enter_context(contextlib.closing(LoopbackRelays(host.stack if host else None)))
+        tool_urls = {url for task in plan.tasks for url in task.function_urls.values()}
+        relays = exits.enter_context(contextlib.closing(LoopbackRelays(stack, tool_urls)))
         gateways = Gateways(await exits.enter_async_context(aiohttp.ClientSession()), stack, relays.route)
         await gateways.find()
         exits.callback(asyncio.create_task(gateways.keep_looking()).cancel)

@@ -34,6 +34,9 @@ class Stack(Protocol):
 
     def gateways(self) -> list[GatewayAddress]: ...
 
+    def shared_network(self) -> tuple[str, list[str]]:
+        """The run's address on a network that it shares with the gateways, and theirs."""
+
 
 class StackFromInside:
     def secret(self, name: str) -> str:
@@ -43,12 +46,17 @@ class StackFromInside:
         return f"redis:{REDIS_PORT}"
 
     def gateways(self) -> list[GatewayAddress]:
+        urls = (f"http://{address}:{GATEWAY_PORT}" for address in self._gateway_addresses())
+        return [GatewayAddress(url, url) for url in urls]
+
+    def shared_network(self) -> tuple[str, list[str]]:
+        return socket.gethostbyname(socket.gethostname()), self._gateway_addresses()
+
+    def _gateway_addresses(self) -> list[str]:
         try:
-            found = socket.getaddrinfo("gateway", GATEWAY_PORT, socket.AF_INET, socket.SOCK_STREAM)
+            return sorted(socket.gethostbyname_ex("gateway")[2])
         except OSError:
             return []
-        urls = sorted(f"http://{address[0]}:{GATEWAY_PORT}" for *_, address in found)
-        return [GatewayAddress(url, url) for url in urls]
 
 
 class StackFromHost:
@@ -85,8 +93,7 @@ class StackFromHost:
     def workers_network(self) -> str:
         return str(_network(self._redis(), "workers")["NetworkID"])
 
-    def outside_network(self) -> tuple[str, list[str]]:
-        """The host's address on it, and the gateways'."""
+    def shared_network(self) -> tuple[str, list[str]]:
         ends = [_network(found, "outside") for found in self.containers("gateway")]
         return _network(self._redis(), "outside")["Gateway"], [end.get("IPAddress", "") for end in ends]
 
