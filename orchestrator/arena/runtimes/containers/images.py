@@ -85,18 +85,24 @@ def redis_recipe() -> Recipe:
 
 
 def build(client: docker.DockerClient, recipe: Recipe, say: Callable[[str], None]) -> str:
-    """Returns the image's digest. An image that was built from the same files is kept."""
+    """Returns the image's digest. An image that was built from the same files and base is kept."""
     given = {argument: os.environ[name] for argument, name in SETTINGS.items() if os.environ.get(name)}
     given.setdefault("EXTRA_CA", "")  # as Compose passes it, so that the two share cached layers
     context = _context(recipe.files)
-    bases = [given.get("BASE_IMAGE"), given.get("REDIS_IMAGE")]
-    sources = hashlib.sha256(context + repr(bases).encode()).hexdigest()
+    [(argument, default)] = re.findall(r"^ARG (\w+)=(.+)", (RECIPES / recipe.dockerfile).read_text(), re.M)
+    base = given.get(argument, default)
+
+    def receipt_for(digest: str) -> str:
+        # The base's id too, since a pull moves its name to another image.
+        base_ids = client.api.images(base, quiet=True)
+        return f"{hashlib.sha256(context).hexdigest()} {base} {base_ids} {digest}"
+
     receipt = cache_folder() / "builds" / recipe.tag
     with engine_errors(f"build {recipe.tag}"):
         receipt.parent.mkdir(parents=True, exist_ok=True)
         with contextlib.suppress(ImageNotFound, FileNotFoundError):
             digest = str(client.images.get(recipe.tag).id)
-            if receipt.read_text() == f"{sources} {digest}":
+            if receipt.read_text() == receipt_for(digest):
                 return digest
         say(f"Building {recipe.tag}")
         events = client.api.build(
@@ -111,7 +117,7 @@ def build(client: docker.DockerClient, recipe: Recipe, say: Callable[[str], None
             decode=True,
         )
         digest = _follow(recipe.tag, events, Path(f"{receipt}.log"), say)
-        receipt.write_text(f"{sources} {digest}")
+        receipt.write_text(receipt_for(digest))
         return digest
 
 
