@@ -3,9 +3,20 @@
 # Usage, as root: images/debian-base.sh NAME
 set -eu
 
+# Unpacking the packages is much quicker than installing them. The image has no apt.
 root=$(mktemp -d)
 trap 'rm -rf --one-file-system "$root"' EXIT
-debootstrap --variant=minbase --include=python3,python3-venv,ca-certificates,redis-server bookworm "$root" >/dev/null
-chmod 755 "$root"
-rm -rf "$root"/var/cache/apt/archives/*.deb "$root"/var/lib/apt/lists/* "$root"/usr/share/doc
-tar -C "$root" -c . | docker import --change 'ENV PATH=/usr/local/bin:/usr/bin:/bin' - "$1"
+tools=base-files,base-passwd,bash,coreutils,dash,findutils,grep,libc-bin,sed,util-linux
+mmdebstrap --quiet --variant=extract --include="$tools,ca-certificates,python3,python3-venv,redis-server" \
+    bookworm "$root" 'deb http://deb.debian.org/debian bookworm main'
+
+# What the packages' own scripts would have done.
+cd "$root"
+cat usr/share/ca-certificates/mozilla/*.crt > etc/ssl/certs/ca-certificates.crt
+cp usr/share/base-passwd/passwd.master etc/passwd
+cp usr/share/base-passwd/group.master etc/group
+cp usr/share/libc-bin/nsswitch.conf etc
+
+chmod 755 .
+rm -rf var/cache/apt var/lib/apt usr/share/doc usr/share/locale usr/share/man
+tar -c . | docker import --change 'ENV PATH=/usr/local/bin:/usr/bin:/bin' - "$1"

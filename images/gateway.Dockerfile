@@ -5,15 +5,13 @@ FROM ${BASE_IMAGE} AS python
 RUN python3 -c "import compileall, sysconfig; compileall.compile_dir(sysconfig.get_path('stdlib'), quiet=2)"
 
 FROM python AS installer
-ARG EXTRA_CA
-ARG PIP_INDEX_URL
+ARG EXTRA_CA PIP_INDEX_URL
 COPY images/installer.lock images/with-index.sh /build/
 RUN python3 -m venv /build/uv \
     && sh /build/with-index.sh /build/uv/bin/pip install --quiet --require-hashes -r /build/installer.lock
 
 FROM installer AS dependencies
-ARG EXTRA_CA
-ARG PIP_INDEX_URL
+ARG EXTRA_CA PIP_INDEX_URL
 COPY pyproject.toml requirements.lock /build/
 # As a constraint the lock still pins versions and hashes, but leaves the development tools out.
 RUN /build/uv/bin/uv venv --quiet --python python3 /opt/venv \
@@ -29,8 +27,8 @@ RUN cd /opt/wirearena && mkdir orchestrator/wirearena.dist-info \
     && chmod -R a+rX . && python3 -m compileall -q --invalidation-mode checked-hash gateway orchestrator workers/*/*.py
 
 FROM python
-ENV PYTHONPATH=/opt/wirearena/gateway:/opt/wirearena/workers:/opt/wirearena/orchestrator PATH=/opt/venv/bin:$PATH
 USER 65534:65534
+ENV PYTHONPATH=/opt/wirearena/gateway:/opt/wirearena/workers:/opt/wirearena/orchestrator PATH=/opt/venv/bin:$PATH
 CMD ["python", "-m", "arena.runtimes.containers.gateway_service"]
 COPY --from=dependencies /opt/venv /opt/venv
 COPY --from=sources /opt/wirearena /opt/wirearena

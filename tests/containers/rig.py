@@ -17,6 +17,21 @@ from arena_worker import queueing
 COMPOSE = shlex.split(os.environ.get("WIREARENA_COMPOSE", "docker compose"))
 PACKAGES = ["gateway", "workers", "orchestrator"]
 FRAMEWORKS = ["vanilla", "smolagents", "smolagents_code"]
+STOCK = """\
+    def stock(sku: str) -> str:
+        '''Units in stock.'''
+        return f"17 of {sku}"
+"""
+STOCK_ITEM = (
+    "{id: stock, input: How many, tools: [{python: 'tools.py:stock'}], checks: [{contains: Done}], "
+    "script: [{call: {tool: stock, arguments: {sku: A1}}}, {say: Done., if_heard: 17 of A1}, {say: Lost.}]}"
+)
+
+
+def arena_with_a_function(folder, *other_items):
+    support.write(folder / "tools.py", STOCK)
+    items = "".join(f"  - {item}\n" for item in [STOCK_ITEM, *other_items])
+    return support.write(folder / "own.yaml", f"name: own\ninstructions: Answer.\ntools: []\nitems:\n{items}")
 
 
 def wait_for(condition, seconds=120):

@@ -1,4 +1,6 @@
-"""Containers fail in the middle of a run of over 1,000 trials."""
+"""Each container fails in turn, in the middle of a run of over 1,000 trials."""
+
+import re
 
 import pytest
 from containers.rig import stored_trials, wait_for
@@ -9,29 +11,30 @@ pytestmark = pytest.mark.docker
 REPEATS = 67
 
 
-@pytest.fixture(scope="module")
-def undisturbed(checkout, tmp_path_factory):
-    run = checkout.run(tmp_path_factory.mktemp("undisturbed"), "local", f"--repeat={REPEATS}")
-    assert len(run.select(outcome="passed")) == len(run.trials) >= 1000
-    return figures(run.trials)
-
-
-@pytest.mark.parametrize(
-    ("service", "fault"), [("vanilla", "kill"), ("redis", "restart"), ("gateway", "restart")]
-)
-def test_every_trial_is_recorded_once_and_none_is_blamed(stack, tmp_path, undisturbed, service, fault):
-    container = stack.container(service)
-    selection = ["--framework=vanilla", "--arena=tool_use", f"--repeat={REPEATS}"]
+def test_every_trial_is_recorded_once_and_none_is_blamed(stack, tmp_path):
+    out, selection = tmp_path / "run", ["--framework=vanilla", "--arena=tool_use", f"--repeat={REPEATS}"]
+    redis, gateway, worker = map(stack.container, ["redis", "gateway", "vanilla"])
     try:
-        with stack.running(tmp_path, *selection) as process:
-            wait_for(lambda: stored_trials(tmp_path) >= 50)
-            getattr(container, fault)()
+        with stack.running(out, *selection) as process:
+            for fault in (redis.restart, gateway.restart, worker.kill):
+                enough = stored_trials(out) + 20
+                wait_for(lambda enough=enough: stored_trials(out) >= enough)
+                fault()
             output, _ = process.communicate(timeout=300)
     finally:
-        container.start()
+        worker.start()
     assert process.returncode == 0, output
-    assert "interrupted" in output
-    assert figures(trials_of(tmp_path)) == undisturbed
+    for cause in (
+        "Redis",
+        "The gateway at|cannot reach the gateway",
+        "Its worker died|No worker took its job",
+    ):
+        assert re.search(f"interrupted.*({cause})", output), output
+
+    undisturbed = stack.run(tmp_path / "undisturbed", "local").select(outcome="passed")
+    expected = [trial | {"repeat": trial["repeat"] + n} for trial in undisturbed for n in range(REPEATS)]
+    assert len(expected) >= 1000
+    assert sorted(figures(trials_of(out))) == sorted(figures(expected))
     assert not stack.owned_by(process.pid)
     stack.wait_for_workers("vanilla", 1)
     streams = stack.redis("keys 'wirearena:vanilla:jobs:*'")

@@ -12,6 +12,8 @@ from arena.errors import InputError
 from arena.frameworks import BUILT_IN, load_framework
 from arena.runtimes.containers.images import worker_recipe
 from arena.runtimes.containers.loopback import LoopbackRelays
+from arena.runtimes.containers.orchestrator_service import needing_an_image
+from arena.runtimes.containers.stack import StackFromInside
 from arena_worker.fingerprint import worker_fingerprint
 
 
@@ -50,8 +52,24 @@ def test_with_no_engine_docker_is_refused_and_the_default_is_local(tmp_path):
     assert arena(*selection, env=env).stdout.startswith("Runtime: local.")
 
 
+@pytest.mark.parametrize(
+    ("arguments", "refused"),
+    [
+        ("--framework all --framework=vanilla --workers 2 --arena mine.yaml", []),
+        (
+            "--framework smolagents@1.24.0 --framework=./mine",
+            ["--framework smolagents@1.24.0", "--framework ./mine"],
+        ),
+        ("--with openai==2.0.0 --lock=uv.lock --as-of 2026-01-01", ["--with", "--lock", "--as-of"]),
+        ("--framework ./mine --runtime local", []),
+    ],
+)
+def test_inside_the_stack_only_its_own_frameworks_run(arguments, refused):
+    assert needing_an_image(arguments.split()) == refused
+
+
 def test_inside_the_stack_a_loopback_upstream_is_refused():
-    relays = LoopbackRelays(None)
+    relays = LoopbackRelays(StackFromInside(), ())
     assert relays.route("https://provider.example/v1") == "https://provider.example/v1"
     with pytest.raises(InputError, match="localhost is not this machine"):
         relays.route("http://localhost:8080/v1")

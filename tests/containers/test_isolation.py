@@ -10,7 +10,7 @@ pytestmark = pytest.mark.docker
 CONNECT = """
 import socket, sys
 try:
-    socket.create_connection((sys.argv[1], int(sys.argv[2])), 2)
+    socket.create_connection((sys.argv[1], int(sys.argv[2])), 1)
     print("reached")
 except OSError:
     print("unreachable")
@@ -82,6 +82,7 @@ def test_it_is_confined_and_holds_no_other_secret(stack, worker):
     assert "Read-only file system" in output(worker, "touch", "/var/tmp/file")
     assert worker.attrs["HostConfig"]["Memory"] == 2 * 2**30
     assert worker.attrs["HostConfig"]["PidsLimit"] == 512
+    assert output(worker, "cat", "/proc/sys/net/ipv4/tcp_tw_reuse") == "1"
     assert output(worker, "find", "/keys", "-type", "f") == "/keys/redis"
     assert "canary-key" not in json.dumps(worker.attrs)
 

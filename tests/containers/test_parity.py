@@ -21,20 +21,26 @@ def facts(trial):
     return [trial[name] for name in EXACT], sorted(map(str, trial["tool_runs"]))
 
 
-@pytest.mark.parametrize("framework", load_frameworks(NAMED or FRAMEWORKS), ids=lambda each: each.name)
-def test_outcomes_calls_and_tokens_are_the_same(stack, tmp_path, framework):
-    local, docker = (
-        stack.run(tmp_path / runtime, runtime, frameworks=[framework.name], arenas=ARENAS)
+@pytest.fixture(scope="module")
+def runs(stack, tmp_path_factory):
+    """One run of every framework for each runtime, so that their waits overlap."""
+    return [
+        stack.run(tmp_path_factory.mktemp(runtime), runtime, frameworks=NAMED or FRAMEWORKS, arenas=ARENAS)
         for runtime in ("local", "docker")
-    )
-    assert local.select(outcome="passed")
-    assert [*map(facts, docker.trials)] == [*map(facts, local.trials)]
+    ]
+
+
+@pytest.mark.parametrize("framework", load_frameworks(NAMED or FRAMEWORKS), ids=lambda each: each.name)
+def test_outcomes_calls_and_tokens_are_the_same(stack, runs, framework):
+    local, docker = (run.select(framework=framework.name) for run in runs)
+    assert any(trial["outcome"] == "passed" for trial in local)
+    assert [*map(facts, docker)] == [*map(facts, local)]
     # A prompt that holds random ids or facts of the machine varies between any two runs.
     tolerance = 0.01 if framework.declaration.volatile else 0
-    tokens = [[trial["prompt_tokens"] for trial in run.trials] for run in (local, docker)]
+    tokens = [[trial["prompt_tokens"] for trial in trials] for trials in (local, docker)]
     assert tokens[1] == pytest.approx(tokens[0], rel=tolerance, abs=0)
 
-    here, there = (manifest_of(run.folder)["frameworks"][framework.name] for run in (local, docker))
+    here, there = (manifest_of(run.folder)["frameworks"][framework.name] for run in runs)
     if here["packages"]["python"] == there["packages"]["python"]:
         assert there["packages"] == here["packages"]
     assert there["footprint"]["packages"] == len(there["packages"]) - 1

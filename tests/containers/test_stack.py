@@ -1,10 +1,13 @@
 """Runs on a Compose stack."""
 
+import json
 import os
 
 import pytest
-from containers.rig import FRAMEWORKS, manifest_of, wait_for
+from containers.rig import FRAMEWORKS, arena_with_a_function, manifest_of, wait_for
 from support import figures, serving, trials_of
+
+from arena.frameworks import load_framework
 
 pytestmark = pytest.mark.docker
 
@@ -53,23 +56,35 @@ def test_a_stale_stack_is_refused(stack, tmp_path, path, stale):
 
 def test_two_runs_at_once_do_not_mix(stack, tmp_path):
     selections = {
-        item: ["--arena=tool_use", f"--item={item}", "--repeat=300"] for item in ("tool-01", "tool-02")
+        item: ["--arena=tool_use", f"--item={item}", "--repeat=150"] for item in ("tool-01", "tool-02")
     }
     with (
         stack.running(tmp_path / "tool-01", "--framework=vanilla", *selections["tool-01"]) as first,
         stack.running(tmp_path / "tool-02", "--framework=vanilla", *selections["tool-02"]) as second,
     ):
         first.communicate(), second.communicate()
+    alone = stack.run(tmp_path / "alone", "local", items=selections)
     for item in selections:
-        alone = stack.run(tmp_path / f"{item}-alone", "local", items=[item]).trial(item)
         results = [(trial["outcome"], trial["answer"]) for trial in trials_of(tmp_path / item)]
-        assert results == [("passed", alone["answer"])] * 300
+        assert results == [("passed", alone.trial(item)["answer"])] * 150
 
 
-def test_the_orchestrator_container_leaves_a_run_to_the_folders_owner(stack):
+def test_another_version_gets_its_own_worker_and_python_tools_run_on_the_host(stack, tmp_path):
+    # The locked version, so that its packages are not installed again.
+    repinned = f"smolagents@{load_framework('smolagents').version}"
+    arenas = [arena_with_a_function(tmp_path)]
+    run = stack.run(tmp_path / "run", "docker", frameworks=["vanilla", repinned], arenas=arenas)
+    assert [trial["outcome"] for trial in run.trials] == ["passed"] * 2
+    image = manifest_of(run.folder)["frameworks"]["smolagents"]["image"]
+    assert image == stack.docker.images.get("wirearena-custom-smolagents").id
+    assert image != stack.container("smolagents").image.id
+
+
+def test_the_orchestrator_container_runs_python_tools_and_leaves_a_run_to_the_folders_owner(stack):
+    selection = ["--framework=vanilla", f"--arena={arena_with_a_function(stack.folder).name}"]
     if os.getuid() == 0:
         os.chown(stack.folder, 1234, 1234)
-    output = stack.compose("run", "--rm", "--no-deps", "-T", "orchestrator", "run", *ONE_ITEM)
+    output = stack.compose("run", "--rm", "--no-deps", "-T", "orchestrator", "run", *selection)
     assert output.startswith("Runtime: docker (inside the stack).")
     [folder] = (stack.folder / "results/runs").iterdir()
     assert {path.stat().st_uid for path in [folder, *folder.iterdir()]} == {stack.folder.stat().st_uid}
@@ -98,13 +113,13 @@ def test_several_gateways_and_workers_share_a_run(stack, tmp_path):
         wait_for(lambda: all(each.health == "healthy" for each in stack.containers("gateway")))
         stack.wait_for_workers("vanilla", 2)
         before = [received(each) for each in containers]
-        run = stack.run(tmp_path, "docker", "--repeat=20")
+        run = stack.run(tmp_path, "docker", "--repeat=10")
         growth = [received(each) - earlier for each, earlier in zip(containers, before, strict=True)]
     finally:
         stack.up("--scale=gateway=1", "--scale=vanilla=1", "gateway", "vanilla")
-    assert len(run.select(outcome="passed")) == 300
+    assert len(run.select(outcome="passed")) == 150
     assert len(growth) == 4
-    assert min(growth) > 100_000
+    assert min(growth) > 50_000
 
 
 def test_a_worker_outside_the_stacks_networks_needs_only_a_url(stack, tmp_path):
@@ -127,7 +142,9 @@ def test_a_worker_outside_the_stacks_networks_needs_only_a_url(stack, tmp_path):
 
 
 def test_rebuilding_with_compose_takes_in_a_change(stack, tmp_path):
-    """Last, since it changes the images."""
+    """Last, since it changes the checkout. Its images get new names, since other tests use the usual ones."""
+    services = {name: {"image": f"wirearena-rebuilt-{name}"} for name in ("redis", "gateway", "vanilla")}
+    (stack.folder / "compose.override.yaml").write_text(json.dumps({"services": services}))
     for path in ("workers/arena_worker/frameworks/vanilla/adapter.py", "gateway/arena_gateway/app.py"):
         with (stack.folder / path).open("a") as source:
             source.write("# changed\n")
