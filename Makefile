@@ -34,10 +34,10 @@ types: $(READY)
 lock: $(READY)
 	$(BIN)/python scripts/lock.py $(filter-out all,$(FRAMEWORK))
 
+BENCHMARKS ?= harness_cpu whole_run commands scale mock_gateway proxy
+
 perf: $(READY)
-	$(BIN)/python benchmarks/harness_cpu.py
-	$(BIN)/python benchmarks/proxy.py
-	$(BIN)/python benchmarks/whole_run.py
+	@set -e; for name in $(BENCHMARKS); do printf '\n== %s\n' $$name; $(BIN)/python benchmarks/$$name.py; done
 
 setup: $(READY)
 

@@ -34,7 +34,8 @@ def decode_request(decoder: msgspec.json.Decoder[T], body: bytes) -> T:
             body.decode()
     except UnicodeDecodeError as error:
         raise Refusal(f"The body of the request is not valid JSON: {error}") from None
-    if body.count(b"{") + body.count(b"[") > DEEPEST_NESTING and _depth(body) > DEEPEST_NESTING:
+    openings = len(body) - len(body.replace(b"{", b"").replace(b"[", b""))  # far quicker than `count`
+    if openings > DEEPEST_NESTING and _depth(body) > DEEPEST_NESTING:
         raise Refusal(f"The body of the request is nested more than {DEEPEST_NESTING} levels deep.")
     return request
 
