@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import re
 import subprocess
 import sys
 import textwrap
@@ -13,6 +12,7 @@ from click.testing import CliRunner
 
 from arena.cli import main
 from arena.store import read_run
+from arena_gateway.matching import canonical, without_volatile
 
 ARENA = [sys.executable, "-m", "arena"]
 ROOT = Path(__file__).parent.parent
@@ -70,14 +70,15 @@ def figures(trials):
 
 
 def captures(folder):
-    """By trial: its outcome, its requests less what is declared volatile, and its tool runs."""
+    """By trial: its outcome, its requests as a replay matches them, and its tool runs."""
     found = {}
     with read_run(folder) as store:
         for score in store.scores():
-            volatile = "|".join(store.manifest.frameworks[score.framework].declaration.volatile) or "(?!)"
+            volatile = store.manifest.frameworks[score.framework].declaration.volatile
             capture, _ = store.evidence(score)
             requests = [
-                (re.sub(volatile, "", each.request.decode()), each.status) for each in capture.exchanges
+                (canonical(without_volatile(each.request, volatile)), each.status)
+                for each in capture.exchanges
             ]
             runs = sorted(repr((run.name, run.arguments, run.result)) for run in capture.tool_runs)
             found[score.key] = score.outcome, requests, runs
