@@ -1,0 +1,16 @@
+"""A run on disk."""
+
+from arena.store.contents import DATABASE, MANIFEST, Store
+from arena.store.folders import LOCKS, RUNS, create_run, new_run_folder, read_run, reopen_run
+
+__all__ = [
+    "DATABASE",
+    "LOCKS",
+    "MANIFEST",
+    "RUNS",
+    "Store",
+    "create_run",
+    "new_run_folder",
+    "read_run",
+    "reopen_run",
+]

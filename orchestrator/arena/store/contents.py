@@ -1,0 +1,121 @@
+"""What an open run holds: manifest.json, and trials.sqlite with the arenas, captures and scores."""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from arena.arena_files.model import Arena
+from arena.errors import HarnessError, InputError
+from arena.records import Manifest, Score, TrialKey
+from arena_gateway.capture import Capture, Exchange, ToolRun
+from arena_worker.job import Result
+
+MANIFEST = "manifest.json"
+DATABASE = "trials.sqlite"
+UNREADABLE = "is damaged, or was written by a newer wirearena"
+_FAULTS_OF_THE_DISK = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_BUSY")
+_KEY = ", ".join(TrialKey.__struct_fields__)
+_KEY_IS = f"({_KEY}) = ({', '.join('?' * len(TrialKey.__struct_fields__))})"
+SCHEMA = f"""
+CREATE TABLE arenas (name TEXT PRIMARY KEY, content TEXT NOT NULL);
+CREATE TABLE trials (
+    id INTEGER PRIMARY KEY, {_KEY},
+    outcome TEXT NOT NULL, score TEXT NOT NULL, legs TEXT NOT NULL, tool_runs TEXT NOT NULL,
+    UNIQUE ({_KEY})
+);
+CREATE TABLE exchanges (
+    trial INTEGER NOT NULL REFERENCES trials ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    exchange BLOB NOT NULL,
+    UNIQUE (trial, position)
+);
+"""
+
+
+class Store:
+    def __init__(self, folder: Path, manifest: Manifest, database: sqlite3.Connection) -> None:
+        self.folder = folder
+        self.manifest = manifest
+        self._database = database
+
+    @cached_property
+    def arenas(self) -> list[Arena]:
+        rows = self._database.execute("SELECT content FROM arenas ORDER BY rowid")
+        try:
+            arenas = [Arena.model_validate_json(content) for (content,) in rows]
+        except ValueError:
+            raise InputError(f"{self.folder / DATABASE} holds an arena that {UNREADABLE}.") from None
+        if {arena.name for arena in arenas} != self.manifest.arena_hashes.keys():
+            raise self.mismatch()
+        return arenas
+
+    def mismatch(self) -> InputError:
+        return InputError(f"{self.folder} is damaged: {MANIFEST} and {DATABASE} are not of the same run.")
+
+    def scores(self) -> Iterator[Score]:
+        decoder = msgspec.json.Decoder(Score)
+        return (decoder.decode(score) for (score,) in self._database.execute("SELECT score FROM trials"))
+
+    def finished(self) -> set[tuple[Any, ...]]:
+        """The keys of the trials that need not run again."""
+        return set(self._database.execute(f"SELECT {_KEY} FROM trials WHERE outcome != 'harness_error'"))
+
+    def evidence(self, key: TrialKey) -> tuple[Capture, list[Result]]:
+        query = f"SELECT id, legs, tool_runs FROM trials WHERE {_KEY_IS}"
+        trial, legs, tool_runs = self._database.execute(query, key.key).fetchone()
+        rows = self._database.execute(
+            "SELECT exchange FROM exchanges WHERE trial = ? ORDER BY position", [trial]
+        )
+        exchanges = [msgspec.msgpack.decode(exchange, type=Exchange) for (exchange,) in rows]
+        capture = Capture(exchanges, msgspec.json.decode(tool_runs, type=list[ToolRun]))
+        return capture, msgspec.json.decode(legs, type=list[Result])
+
+    def add(self, score: Score, capture: Capture, legs: list[Result]) -> None:
+        texts = [msgspec.json.encode(value).decode() for value in (score, legs, capture.tool_runs)]
+        values = [*score.key, score.outcome, *texts]
+        with self._writing():
+            trial = self._database.execute(
+                f"INSERT OR REPLACE INTO trials VALUES (NULL, {', '.join('?' * len(values))})", values
+            ).lastrowid
+            self._database.executemany(
+                "INSERT INTO exchanges VALUES (?, ?, ?)",
+                [(trial, *row) for row in enumerate(map(msgspec.msgpack.encode, capture.exchanges))],
+            )
+
+    def extend(self, score: Score, exchanges: dict[int, Exchange]) -> None:
+        """Adds exchanges, by position, to the run's only trial, which goes on while it is being recorded."""
+        rows = [(position, msgspec.msgpack.encode(exchange)) for position, exchange in exchanges.items()]
+        values = [score.outcome, msgspec.json.encode(score).decode()]
+        with self._writing():
+            self._database.executemany("INSERT INTO exchanges VALUES (1, ?, ?)", rows)
+            self._database.execute("UPDATE trials SET outcome = ?, score = ? WHERE id = 1", values)
+
+    def exchanges(self) -> Iterator[Exchange]:
+        rows = self._database.execute("SELECT exchange FROM exchanges ORDER BY trial, position")
+        return (msgspec.msgpack.decode(exchange, type=Exchange) for (exchange,) in rows)
+
+    def save_manifest(self) -> None:
+        draft = self.folder / f"{MANIFEST}.new"
+        draft.write_bytes(msgspec.json.format(msgspec.json.encode(self.manifest)) + b"\n")
+        draft.replace(self.folder / MANIFEST)
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[None]:
+        with explained(self.folder, "written"), self._database:
+            yield
+
+
+@contextlib.contextmanager
+def explained(folder: Path, use: str) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, msgspec.DecodeError, UnicodeDecodeError) as error:
+        name = getattr(error, "sqlite_errorname", "")
+        if use == "written" and name.startswith(_FAULTS_OF_THE_DISK):
+            raise HarnessError(f"{folder / DATABASE} cannot be written: {error}") from None
+        raise InputError(f"{folder / DATABASE} cannot be read: {error}") from None
