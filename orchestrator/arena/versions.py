@@ -5,30 +5,23 @@ Each becomes a copy of the framework's folder, in the cache, with a lock of its 
 
 import contextlib
 import hashlib
-import re
 import shutil
 import sys
 import tempfile
-import tomllib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
-from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from arena.arena_files.limits import read_text
 from arena.cache import cache_folder
 from arena.environments import resolve, write_lock
 from arena.errors import HarnessError, InputError
 from arena.frameworks import BUILT_IN, Framework, load_framework, load_frameworks
+from arena.pin_files import locked_versions, package_name, read_pins
 from arena.store import LOCKS, Store
-
-_PIN = re.compile(
-    r"^([A-Za-z0-9][\w.-]*)(?:\[[^\]\n]*\])?[ \t]*==[ \t]*([^\s;\\#]+)([^\\#\n]*)", re.MULTILINE
-)
 
 
 @dataclass(frozen=True)
@@ -40,7 +33,7 @@ class Pins:
 
 def select_frameworks(references: Sequence[str], pins: Pins) -> list[Framework]:
     moved = list(map(_requirement, pins.packages))
-    own_pins = _read_pins(pins.lock) if pins.lock else []
+    own_pins = read_pins(pins.lock) if pins.lock else []
     plain = [reference for reference in references if not _split(reference)[1]]
     wanted = [(framework, "") for framework in load_frameworks(plain)] if plain or not references else []
     wanted += [
@@ -82,7 +75,9 @@ def _lock_if_new(framework: Framework) -> None:
         wanted = [
             each for each in map(Requirement, requirements) if not each.marker or each.marker.evaluate()
         ]
-        if framework.lock_file.exists() and all(_is_met(each, _locked(framework)) for each in wanted):
+        if framework.lock_file.exists() and all(
+            _is_met(each, locked_versions(framework.lock_file)) for each in wanted
+        ):
             return
         print(f"Locking the requirements of {framework.name} in {framework.lock_file}", file=sys.stderr)
         write_lock(requirements, framework.lock_file)
@@ -113,8 +108,10 @@ def _repin(
         options += [f"--upgrade-package={Requirement(each).name}" for each in declaration.requirements]
     elif version:
         constraints.append(f"{declaration.package}=={_version(version)}")
-    overridden = {_name(each) for each in [*constraints, *(declaration.requirements if version else [])]}
-    constraints += [pin for pin in own_pins if _name(pin) not in overridden]
+    overridden = {
+        package_name(each) for each in [*constraints, *(declaration.requirements if version else [])]
+    }
+    constraints += [pin for pin in own_pins if package_name(pin) not in overridden]
     lock = _resolve(framework, constraints, options, keep_others=not as_of)
     repinned = _with_lock(framework, lock)
     return replace(
@@ -160,50 +157,15 @@ def _named_apart(frameworks: list[Framework]) -> list[Framework]:
     ]
 
 
-def _read_pins(path: Path) -> list[str]:
-    """From a requirements file, or from uv.lock, poetry.lock or pylock.toml."""
-    text = read_text(path)
-    if re.search(r"^\[\[packages?\]\]", text, re.MULTILINE):
-        pins = _pins_of_toml(path, text)
-    else:
-        pins = [f"{name}=={version}{rest.partition('--')[0]}" for name, version, rest in _PIN.findall(text)]
-    if not pins:
-        raise InputError(f"{path} pins nothing. It takes lines such as openai==2.0.0, or a TOML lock file.")
-    for pin in pins:
-        try:
-            Requirement(pin)
-        except (InvalidRequirement, RecursionError):
-            raise InputError(f"{path}: {pin[:100]!r} is not a requirement.") from None
-    return pins
-
-
-def _pins_of_toml(path: Path, text: str) -> list[str]:
-    try:
-        tables = tomllib.loads(text)
-        listed = [each for each in tables.get("package") or tables["packages"] if "version" in each]
-        counts = Counter(each["name"] for each in listed)  # one listed twice differs by platform
-        return [f"{each['name']}=={each['version']}" for each in listed if counts[each["name"]] == 1]
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: {error}") from None
-    except (LookupError, TypeError):
-        raise InputError(f"{path}: each package needs a name and a version, as texts.") from None
-
-
 def _has(framework: Framework, requirement: Requirement) -> bool:
-    return bool(framework.declaration.requirements) and _name(requirement.name) in _locked(framework)
+    return bool(framework.declaration.requirements) and package_name(requirement.name) in locked_versions(
+        framework.lock_file
+    )
 
 
 def _is_met(requirement: Requirement, locked: dict[str, str]) -> bool:
-    version = locked.get(_name(requirement.name))
+    version = locked.get(package_name(requirement.name))
     return bool(requirement.url or (version and requirement.specifier.contains(version, prereleases=True)))
-
-
-def _locked(framework: Framework) -> dict[str, str]:
-    return {_name(name): version for name, version, _ in _PIN.findall(framework.lock_file.read_text("utf-8"))}
-
-
-def _name(requirement: str) -> str:
-    return canonicalize_name(re.split(r"[^\w.-]", requirement, maxsplit=1)[0])
 
 
 def _requirement(text: str) -> Requirement:
