@@ -10,11 +10,10 @@ from arena.casting import cast
 from arena.frameworks import Declaration, Delegation, Mechanism
 from arena.records import Entry, TrialKey
 from arena.tasks import Task
-from arena_gateway.conversation import Call, Reply
-from arena_gateway.dialects import RENDERERS, NoForm, compact_json
-from arena_gateway.forms import why_no_form
+from arena.unsupported import why_not_runnable, why_not_scriptable
+from arena_gateway.dialects import compact_json
 from arena_gateway.protocols import PROTOCOLS
-from arena_gateway.spec import Live, ProviderFault, Replay, RoleScript, Step, TrialSpec
+from arena_gateway.spec import Live, Replay, RoleScript, TrialSpec
 from arena_worker.job import Job, Role
 
 _ATTEMPTS_PER_CALL = 10
@@ -130,57 +129,10 @@ class Trial:
         )
 
     def why_unsupported(self) -> str | None:
-        declaration, entry, task = self.declaration, self.entry, self.task
-        lacking = [
-            *([entry.protocol] if entry.protocol not in declaration.protocols else []),
-            *(["stream" if entry.stream else "no-stream"] if entry.stream not in declaration.streams else []),
-            *(
-                need
-                for need in [entry.variant, *task.needs]
-                if need not in {"default", *declaration.features}
-            ),
-        ]
-        if lacking:
-            return declaration.unsupported.get(
-                lacking[0], f"its framework.toml does not declare {lacking[0]}"
-            )
-        if clash := task.tools.keys() & self.control_tools:
-            return f"the framework keeps the tool name {min(clash)!r} for itself"
-        if entry.variant == "pipeline" and task.item.script and len(task.stretches) < len(task.roles):
-            return "a fixed pipeline runs every role, and this script leaves one out"
-        if task.item.watches_egress and task.settings.runtime != "docker":
-            return "egress is watched only where there is no route out: use --runtime docker"
-        mode = task.settings.mode
-        is_a_models_code = declaration.dialect == "code" and (mode != "mock" or task.arena.model_written)
-        if is_a_models_code and task.settings.runtime != "docker" and not task.settings.trust_model_code:
-            return "it runs code that a real model wrote: use --runtime docker, or --trust-model-code"
-        if mode == "live" and not task.arena.live:
-            return "this arena measures a script, so a live model would measure nothing"
-        return self._why_not_scriptable() if mode == "mock" else None
-
-    def _why_not_scriptable(self) -> str | None:
-        if not self.task.item.script:
-            return "the item has no script, so it needs --mode live"
-        protocol, stream = PROTOCOLS[self.entry.protocol], self.entry.stream
-        steps = [step for role in self.scripts for step in role.steps]
-        if self.entry.variant != "native_output" and any(step.reply and step.reply.fault for step in steps):
-            return "with the schema only in the prompt, no framework knows of it, so none can check a record"
-        reasons = any(step.reply and step.reply.form.reasoning for step in steps)
-        if reasons and protocol.NAME == "messages" and not self.declaration.thinks:
-            return "on messages, a model reasons only where the request turns thinking on"
-        try:
-            return next(
-                filter(None, (why_no_form(protocol, self._spoken(step), stream) for step in steps)), None
-            )
-        except NoForm as reason:
-            return str(reason)
-
-    def _spoken(self, step: Step) -> Reply | ProviderFault:
-        if step.reply is None:
-            return step.fault or ProviderFault()
-        if self._output_tool and step.reply.fault:
-            return Reply(calls=[Call(self._output_tool, step.reply.text or "")], quirks=step.reply.quirks)
-        return RENDERERS[self.declaration.dialect](step.reply)
+        reason = why_not_runnable(self.entry, self.declaration, self.task, self.control_tools)
+        if reason is not None or self.task.settings.mode != "mock":
+            return reason
+        return why_not_scriptable(self.entry, self.declaration, self.scripts, self._output_tool)
 
     @property
     def _output_tool(self) -> str | None:
