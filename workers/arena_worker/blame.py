@@ -53,8 +53,10 @@ def _refuses_the_tools(error: Exception, adapter: ModuleType, job: Job) -> bool:
 
 def _is_our_bug(error: Exception, adapter: ModuleType) -> bool:
     innermost = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
-    our_folders = (Path(__file__).parent, Path(inspect.getfile(adapter)).parent)
-    return not isinstance(error, Deliberate) and innermost.parent in our_folders
+    # The whole package, since a repinned copy of an adapter still imports the built-in one's modules.
+    is_in_package = innermost.is_relative_to(Path(__file__).parent)
+    is_in_adapter = innermost.parent == Path(inspect.getfile(adapter)).parent
+    return not isinstance(error, Deliberate) and (is_in_package or is_in_adapter)
 
 
 def _is_the_machines(error: BaseException | None) -> bool:
