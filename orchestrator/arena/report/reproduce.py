@@ -5,7 +5,7 @@ import shlex
 from arena.built_in_arenas import built_in_path
 from arena.records import Entry, Manifest, Settings, TrialKey
 
-_CONTROLS = ("model", "temperature", "max_calls", "timeout")
+_CONTROLS = ("model", "temperature", "max_calls", "timeout", "deadline")
 
 
 def reproduce(manifest: Manifest, trial: TrialKey) -> str | None:
@@ -19,7 +19,7 @@ def reproduce(manifest: Manifest, trial: TrialKey) -> str | None:
     for name in ("variant", "profile", "protocol"):
         if getattr(trial, name) != getattr(usual, name):
             words += [f"--{name}", getattr(trial, name)]
-    if trial.stream != record.declaration.streams[0]:
+    if settings.streams or trial.stream != record.declaration.streams[0]:  # an arena may stream unless told
         words.append("--stream" if trial.stream else "--no-stream")
     if settings.runtime == "docker":
         words += ["--runtime", "docker"]

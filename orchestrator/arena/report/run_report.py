@@ -84,13 +84,14 @@ class RunReport:
         return remarks
 
     def _breaches(self) -> Table:
-        rows: dict[tuple[Entry, str], list[str]] = {}
+        rows: dict[tuple[Entry, str, bool], list[str]] = {}
         for score in self.scores:
             for breach in score.breaches:
-                declared = self.manifest.frameworks[score.framework].declaration.breaks.get(breach.invariant)
+                reasons = self.manifest.frameworks[score.framework].declaration.breaks
+                declared = reasons.get(breach.invariant) if breach.declared else None
                 why = declared or f"NOT DECLARED, so the run fails. See {score.item}."
                 rows.setdefault(
-                    (score.entry, breach.invariant),
+                    (score.entry, breach.invariant, breach.declared),
                     [self.labels[score.entry], breach.invariant, breach.detail, why],
                 )
         return Table(
