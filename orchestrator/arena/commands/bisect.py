@@ -72,4 +72,4 @@ def command(
         f"\nThe change came in {first.version}{also}. The last release without it is {last.version}.\n"
     )
     with open_side(bisection.run_of(last)) as before, open_side(bisection.run_of(first)) as after:
-        WRITERS["table"](compare(before, after, tolerance, False, False), sys.stdout)
+        WRITERS["table"](compare(before, after, tolerance), sys.stdout)

@@ -25,7 +25,7 @@ def cures_table(results: ArenaResults) -> list[Table]:
             continue
         lost = {score.item for score in counted(scores) if score.outcome != "passed"}
         for score in counted(scores):
-            if score.item in lost and score.outcome != "passed":
+            if score.outcome != "passed":
                 remedy = _remedy(score, [each for each in hardened if each.item == score.item], results)
                 grouped[harm_of(score), results.labels[entry], remedy][score.item] = None
         for score in hardened:

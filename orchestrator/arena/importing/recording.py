@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-import pydantic
-
 from arena.arena_files.records import record_problem
 from arena.arena_files.tools import Tool
 from arena.errors import InputError
@@ -23,10 +21,7 @@ from arena_gateway.conversation import Call, Reply
 
 
 def items_of_run(store: Store, say: Say) -> Iterator[ItemData]:
-    try:
-        tasks, manifest = tasks_of(store.arenas, store.manifest.settings), store.manifest
-    except pydantic.ValidationError:
-        raise InputError(f"{store.folder} is damaged: one of its arenas cannot be read.") from None
+    tasks, manifest = tasks_of(store.arenas, store.manifest.settings), store.manifest
     scores = sorted((score for score in store.scores() if score.llm_calls), key=lambda score: score.key)
     per_item, taken = Counter(score.item for score in scores), Counter[str]()
     for score in scores:

@@ -14,6 +14,8 @@ from arena_gateway.history import History
 from arena_gateway.protocols import PROTOCOLS
 from arena_worker.job import Job, Result
 
+_LONGEST_EXCERPT = 60
+
 
 @dataclass(frozen=True)
 class Request:
@@ -92,5 +94,5 @@ def holds(text: str, part: str) -> bool:
     return part in text or " ".join(part.split()) in " ".join(text.split())
 
 
-def excerpt(text: str, length: int = 60) -> str:
-    return repr(text if len(text) <= length else text[: length - 1] + "…")
+def excerpt(text: str) -> str:
+    return repr(text if len(text) <= _LONGEST_EXCERPT else text[: _LONGEST_EXCERPT - 1] + "…")

@@ -75,7 +75,6 @@ class _Subjects:
     """What an arena's tables can name."""
 
     def __init__(self, links: Links, results: ArenaResults | None) -> None:
-        self._links = links
         self.arena = results.arena.name if results else None
         items = results.items if results else []
         self.items = {item.id: item.id for item in items}

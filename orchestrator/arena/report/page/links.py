@@ -13,8 +13,8 @@ class Links:
         self.arenas = {results.arena.name: index for index, results in enumerate(report.arenas)}
         self.by_label = {label: entry for entry, label in report.labels.items()}
 
-    def to_trials(self, trials: list[Score], arena: str | None = None, ending: str | None = None) -> str:
-        return self.to([score.entry for score in trials], arena, ending=ending)
+    def to_trials(self, trials: list[Score], ending: str) -> str:
+        return self.to([score.entry for score in trials], ending=ending)
 
     def to(
         self,
