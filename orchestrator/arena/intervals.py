@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import NormalDist, fmean, stdev, variance
 
 _Z = NormalDist().inv_cdf(0.975)
-_FEWEST_PAIRS = 4
+FEWEST_SAMPLES = 4
 
 
 def rate_interval(by_item: Sequence[Sequence[bool]]) -> tuple[float, float, float]:
@@ -31,7 +31,7 @@ def pass_all(by_item: Sequence[Sequence[bool]], k: int) -> float | None:
 def mean_interval(differences: Sequence[float]) -> tuple[float, float | None]:
     """The mean, and Student's margin. There is none for a few values, or for values that are all the same."""
     count = len(differences)
-    if count < _FEWEST_PAIRS or not (spread := stdev(differences)):
+    if count < FEWEST_SAMPLES or not (spread := stdev(differences)):
         return fmean(differences), None
     return fmean(differences), _student(count - 1) * spread / math.sqrt(count)
 

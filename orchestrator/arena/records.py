@@ -130,6 +130,11 @@ class Settings(Struct, kw_only=True):
     timeout: float = 60.0
     deadline: float = 120.0
 
+    @property
+    def is_traffic(self) -> bool:
+        """Whether it holds one client's traffic, from `serve` or `wrap`, and not trials of ours."""
+        return self.runtime == "none"
+
 
 class Footprint(Struct, kw_only=True):
     packages: int

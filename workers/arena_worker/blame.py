@@ -15,9 +15,7 @@ _MOST_CAUSES = 20
 _LONGEST_ERROR = 2_000
 _LONGEST_TRACEBACK = 20_000
 # Runs get shared, and the folders above a package say more of the machine than of the error.
-_FOLDERS = re.compile(
-    r'(?<=File ")[^"\n]*/(?:site-packages/|(?=arena_worker/)|lib/(?=python3[.\d]+/(?!site-)))'
-)
+_FOLDERS = re.compile(r'(?<=File ")[^"\n]*/(?:site-packages/|(?=arena_worker/)|lib/(?=python3))')
 
 
 def result_of_error(error: Exception, adapter: ModuleType, job: Job, built: bool) -> Result:
@@ -26,12 +24,16 @@ def result_of_error(error: Exception, adapter: ModuleType, job: Job, built: bool
     if not built and _refuses_the_tools(error, adapter, job):
         return Result("unsupported", error=encodable(f"it refuses these tools: {_describe(error)}"))
     ours = not built or _is_our_bug(error, adapter) or _is_the_machines(error)
-    trace = _FOLDERS.sub("", "".join(traceback.format_exception(error)))
+    trace = without_folders("".join(traceback.format_exception(error)))
     return Result(
         "harness_error" if ours else "raised",
         error=encodable(_describe(error)),
         detail=encodable(trace[-_LONGEST_TRACEBACK:]),
     )
+
+
+def without_folders(trace: str) -> str:
+    return _FOLDERS.sub("", trace)
 
 
 def _describe(error: Exception) -> str:

@@ -8,6 +8,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt
 from arena.arena_files.base import JsonObject, OneOf, Part, Text, as_list, as_plain_json
 from arena.arena_files.tools import check_schema
 
+LEFT_OUT = ""  # among an argument's allowed values
+
 
 def _check_pattern(pattern: str) -> str:
     try:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from arena.compare.pairing import Group
 from arena.findings.results import counted
-from arena.intervals import mean_interval
+from arena.intervals import FEWEST_SAMPLES, mean_interval
 from arena.records import Score, Split
 from arena.report.junit import trial_name
 from arena.report.losses import ending, harm
@@ -19,7 +19,6 @@ Pair = tuple[Score, Score]
 
 _ENDS_THE_WORKER = ("timed_out", "crashed")  # worse than an error that the caller can catch
 _VOLATILE_TOKENS = 4  # a call's allowance for each pattern that its framework declares volatile
-_FEWEST_SAMPLES = 4
 
 
 @dataclass(frozen=True)
@@ -130,7 +129,7 @@ def _interval(
     for old, new in pairs:
         by_item[old.item].append(measure(new) - measure(old))
     # Items are the sample. With only a few, their repeats have to serve.
-    if len(by_item) >= _FEWEST_SAMPLES:
+    if len(by_item) >= FEWEST_SAMPLES:
         differences = [fmean(repeats) for repeats in by_item.values()]
     else:
         differences = [difference for repeats in by_item.values() for difference in repeats]
@@ -139,7 +138,7 @@ def _interval(
     was = fmean(measure(old) for old, _ in pairs)
     mean, margin = mean_interval(differences)
     verdict: Verdict = "change"
-    if len(differences) < _FEWEST_SAMPLES:
+    if len(differences) < FEWEST_SAMPLES:
         interval = "too few trials to judge"
     else:
         interval = f"{mean:+,.1f} ± {margin or 0:,.1f}"

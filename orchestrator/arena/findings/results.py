@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from arena.arena_files.model import Arena, Item
 from arena.frameworks import BASELINE
-from arena.records import Entry, Outcome, Score
+from arena.records import Entry, Outcome, Score, total_cost
 from arena.scoring.transcript import Transcript
 from arena.store import Store
 from arena.tasks import Task
@@ -128,9 +128,10 @@ def passed_of(scores: list[Score]) -> str:
 
 def dollars(costs: list[float | None], shared_by: int = 1) -> str:
     """An unknown price shows as none, never as zero."""
-    if not costs or None in costs or not shared_by:
+    total = total_cost(costs)
+    if total is None or not shared_by:
         return "-"
-    amount = sum(filter(None, costs)) / shared_by
+    amount = total / shared_by
     return f"${amount:,.2f}" if amount >= 1 else f"${amount:.6f}"
 
 

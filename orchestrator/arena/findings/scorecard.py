@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from statistics import fmean, median
 
-from arena.findings.results import ArenaResults, counted, dollars, passed_of
+from arena.findings.results import ArenaResults, counted, dollars, passed_of, share
 from arena.frameworks import BASELINE
 from arena.intervals import mean_interval, pass_all, rate_interval
 from arena.records import Score
@@ -46,7 +46,7 @@ def scorecard(results: ArenaResults) -> list[Table]:
         for item, passed in own.items():
             other = baseline.get(item)
             if len(set(passed)) > 1 or (other and fmean(other) != fmean(passed)):
-                flips.append([label, item, _tally(passed), _tally(other) if other else "-"])
+                flips.append([label, item, share(passed), share(other or [])])
     notes = [
         f"Intervals are 95%, over items. pass^{settings.repeat}: every trial of an item passes.",
         "Differences are in percentage points, paired by item.",
@@ -86,7 +86,3 @@ def _difference(own: dict[str, list[bool]], baseline: dict[str, list[bool]]) -> 
         return "-"
     mean, margin = mean_interval(differences)
     return f"{mean:+.0f}" + (f" ± {margin:.0f}" if margin else "")
-
-
-def _tally(passed: list[bool]) -> str:
-    return f"{sum(passed)}/{len(passed)}"

@@ -1,8 +1,6 @@
 """What a framework's own trimming or summarising saves, and what it loses."""
 
-from msgspec.structs import replace
-
-from arena.findings.results import ArenaResults, counted
+from arena.findings.results import ArenaResults, counted, plain
 from arena.records import Score
 from arena.report.table import Table
 from arena.report.text import one_line
@@ -14,10 +12,7 @@ def trimming_table(results: ArenaResults) -> list[Table]:
     for entry, scores in results.by_entry.items():
         if entry.variant != "trimming":
             continue
-        whole = {
-            score.item: score
-            for score in counted(results.by_entry.get(replace(entry, variant="default"), []))
-        }
+        whole = {score.item: score for score in counted(results.by_entry.get(plain(entry), []))}
         for score in counted(scores):
             if score.repeat:
                 continue

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import fmean
 
-from msgspec.structs import replace
-
 from arena.errors import InputError
 from arena.findings.delegation import DelegationCost
 from arena.findings.results import passed, plain
@@ -102,7 +100,7 @@ class Projector:
             (c.entry, c.size): c for c in self._summary.figures.chains if plain(c.entry) == plain(entry)
         }
         for (variant, size), team in chains.items():
-            alone = chains.get((replace(variant, variant="default"), 1)) or chains.get((variant, 1))
+            alone = chains.get((plain(variant), 1)) or chains.get((variant, 1))
             is_wanted = variant.variant != "default" and self._needs.mechanism in (None, variant.variant)
             if alone and is_wanted and size == self._needs.roles:
                 yield alone, team

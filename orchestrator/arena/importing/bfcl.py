@@ -7,6 +7,7 @@ from typing import Any
 
 from jsonschema import Draft202012Validator
 
+from arena.arena_files.checks import LEFT_OUT
 from arena.arena_files.item_files import read_json_lines
 from arena.arena_files.json_schemas import check_schema, misfit
 from arena.arena_files.limits import LARGEST_FILE
@@ -24,7 +25,6 @@ _TYPES = {
     **dict.fromkeys(["string", "str", "char"], "string"),
     **dict.fromkeys(["boolean", "bool"], "boolean"),
 }
-_LEFT_OUT = ""
 
 
 def items_of_bfcl(source: Path, say: Say) -> Iterator[ItemData]:
@@ -137,15 +137,15 @@ def _example(allowed: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
     for name, options in allowed.items():
         options = options if isinstance(options, list) else [options]
         parameter = schema.get("properties", {}).get(name, {})
-        values = [_value(option, parameter) for option in options if option != _LEFT_OUT]
+        values = [_value(option, parameter) for option in options if option != LEFT_OUT]
         is_declared = "properties" not in schema or name in schema["properties"]
         fitting = [
             value for value in values if is_declared and not misfit(value, Draft202012Validator(parameter))
         ]
-        if fitting or (values and _LEFT_OUT not in options):
+        if fitting or (values and LEFT_OUT not in options):
             arguments[name] = (fitting or values)[0]
         elif name in schema.get("required", []):
-            arguments[name] = _LEFT_OUT
+            arguments[name] = LEFT_OUT
     return arguments
 
 

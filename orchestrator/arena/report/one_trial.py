@@ -10,10 +10,9 @@ from arena.report.losses import ending
 from arena.report.reproduce import reproduce
 from arena.report.run_report import RunReport
 from arena.report.text import fenced, for_markdown, printable
+from arena_worker.blame import without_folders
 
 _CLIENT_LIBRARIES = ("openai", "anthropic", "litellm")
-# A traceback names folders of this machine, and a bug report is public.
-_FOLDERS = re.compile(r'(?<=File ")[^"]*/(site-packages/|(?=arena_worker/)|lib/(?=python3))')
 
 
 def in_text(report: RunReport, score: Score, raw: bool) -> str:
@@ -49,7 +48,7 @@ def in_markdown(report: RunReport, score: Score, raw: bool) -> str:
     for kind, heading, body in account(*report.store.evidence(score), raw):
         parts.append(("### " if kind in ("request", "ending") else "") + for_markdown(heading))
         if kind not in ("request", "note"):
-            parts.append(fenced(_FOLDERS.sub("", body) if kind == "ending" else body))
+            parts.append(fenced(without_folders(body) if kind == "ending" else body))
     return "\n\n".join(parts)
 
 

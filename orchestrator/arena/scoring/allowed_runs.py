@@ -3,10 +3,9 @@
 import re
 from typing import Any
 
-from arena.arena_files.checks import AllowedRun
+from arena.arena_files.checks import LEFT_OUT, AllowedRun
 from arena.scoring.transcript import Transcript
 
-_LEFT_OUT = ""
 _PUNCTUATION = re.compile(r"[ ,./\-_*^]")
 
 
@@ -43,10 +42,10 @@ def mismatch(allowed: list[AllowedRun], transcript: Transcript) -> str | None:
 
 def _fits(given: dict[str, Any], allowed: dict[str, Any], schema: dict[str, Any]) -> bool:
     for name in given.keys() | allowed.keys():
-        options, parameter = allowed.get(name, [_LEFT_OUT]), schema.get("properties", {}).get(name, {})
+        options, parameter = allowed.get(name, [LEFT_OUT]), schema.get("properties", {}).get(name, {})
         options = options if isinstance(options, list) else [options]
         # A function fills in its defaults, so a default may stand for an argument that was left out.
-        if _LEFT_OUT in options and given.get(name) in (None, parameter.get("default")):
+        if LEFT_OUT in options and given.get(name) in (None, parameter.get("default")):
             continue
         if name not in given or not any(_is(given[name], option, parameter) for option in options):
             return False
