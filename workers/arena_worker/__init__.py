@@ -1,1 +1,1 @@
-"""What runs beside a framework. The host and the supervisor need only the standard library."""
+"""What runs beside a framework. The host needs only the standard library."""

@@ -76,7 +76,9 @@ _SECONDS = click.FloatRange(0, 86_400, min_open=True)
 @click.option(
     "--timeout", type=_SECONDS, help="Seconds for one request to the model. Default: 60; live, 120."
 )
-@click.option("--deadline", type=_SECONDS, help="Seconds for one trial. Default: 120; live, 600.")
+@click.option(
+    "--deadline", type=_SECONDS, help="Seconds for one trial, anew after each pause. Default: 120; live, 600."
+)
 @click.option(
     "--workers", type=click.IntRange(1, 256), help="Processes for each framework. Default: by cores."
 )
