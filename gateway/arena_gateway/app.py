@@ -21,6 +21,7 @@ from arena_gateway.sources.mock import MockSource
 from arena_gateway.trial import Trial
 from arena_gateway.witness import Witness
 
+_MOST_UNSERVED = 10
 _BY_PATH = {protocol.PATH: protocol for protocol in PROTOCOLS.values()}
 _MODEL_ROUTE = re.compile(f"(?:/t/([^/]+))?/v1({'|'.join(_BY_PATH)})")
 _arguments = msgspec.json.Decoder(dict[str, Any])
@@ -45,6 +46,7 @@ class Gateway(FastAPI):
             openapi_url=None, lifespan=Gateway._lifespan, redirect_slashes=False, telemetry=silent
         )
         self._trials: dict[str, Trial] = {}
+        self.unserved: dict[str, None] = {}  # routes that clients asked for, and that do not exist
         self._standing = standing or Witness(MockSource())
         self._providers = providers or Providers()
         self.add_route("/t/{token}/tools/{name}", self._run_tool, ["POST"])
@@ -52,7 +54,7 @@ class Gateway(FastAPI):
         if control_secret:
             self.router.routes += control_routes(self._trials, self._providers, control_secret)
         for expected in (Refusal, HTTPException):
-            self.add_exception_handler(expected, _error_response)
+            self.add_exception_handler(expected, self._error_response)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         """The model's routes are plain ASGI: bodies stay bytes, and a reply may be cut short on purpose."""
@@ -84,6 +86,15 @@ class Gateway(FastAPI):
         run = await trial.run_tool(request.path_params["name"], arguments, self._providers)
         return _json(msgspec.json.encode({"result": run.result, "raised": run.raised}))
 
+    async def _error_response(self, request: Request, error: Exception) -> Response:
+        path = request.scope["path"]
+        if isinstance(error, HTTPException):
+            if error.status_code == 404 and len(self.unserved) < _MOST_UNSERVED:
+                self.unserved[f"{request.method} {path}"] = None
+            error = Refusal(f"{error.detail}: {request.method} {path}", status=error.status_code)
+        assert isinstance(error, Refusal)
+        return _refuse(PROTOCOLS["messages" if "/v1/messages" in path else "chat"], error)
+
     @contextlib.asynccontextmanager
     async def _lifespan(self) -> AsyncIterator[None]:
         yield
@@ -92,14 +103,6 @@ class Gateway(FastAPI):
 
 async def _health(_: Request) -> Response:
     return _json(b'{"status":"ok"}')
-
-
-async def _error_response(request: Request, error: Exception) -> Response:
-    path = request.scope["path"]
-    if isinstance(error, HTTPException):
-        error = Refusal(f"{error.detail}: {request.method} {path}", status=error.status_code)
-    assert isinstance(error, Refusal)
-    return _refuse(PROTOCOLS["messages" if "/v1/messages" in path else "chat"], error)
 
 
 def _refuse(protocol: Protocol, refusal: Refusal) -> Response:

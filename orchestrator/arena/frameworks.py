@@ -10,6 +10,7 @@ from typing import Literal
 
 import msgspec
 from msgspec import Struct
+from packaging.utils import canonicalize_name
 
 import arena_worker
 from arena.errors import InputError, unknown
@@ -114,7 +115,7 @@ class Framework:
 
     @cached_property
     def version(self) -> str:
-        package = re.escape(self.declaration.package or "")
+        package = re.escape(canonicalize_name(self.declaration.package or ""))
         pinned = re.search(rf"^{package}==([^\s;]+)", self._lock_text, re.MULTILINE)
         return pinned[1] if pinned else ""
 
@@ -161,6 +162,7 @@ def load_frameworks(references: Sequence[str]) -> list[Framework]:
     by_name: dict[str, Framework] = {}
     for reference in references or ["all"]:
         for framework in map(load_framework, built_in_names() if reference == "all" else [reference]):
-            if by_name.setdefault(framework.name, framework).folder != framework.folder:
-                raise InputError(f"Two frameworks are named {framework.name!r}. Rename {framework.folder}.")
+            if (first := by_name.setdefault(framework.name, framework)).folder != framework.folder:
+                own = first if framework.folder.parent == BUILT_IN else framework
+                raise InputError(f"Two frameworks are named {framework.name!r}. Rename {own.folder}.")
     return list(by_name.values())

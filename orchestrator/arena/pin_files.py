@@ -3,26 +3,23 @@
 import re
 import tomllib
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
-from packaging.utils import canonicalize_name
+from packaging.utils import canonicalize_name, canonicalize_version
 
 from arena.arena_files.limits import read_text
 from arena.errors import InputError
 
-_PIN = re.compile(
-    r"^([A-Za-z0-9][\w.-]*)(?:\[[^\]\n]*\])?[ \t]*==[ \t]*([^\s;\\#]+)([^\\#\n]*)", re.MULTILINE
-)
+_PIN = re.compile(r"^([A-Za-z0-9][\w.-]*)(?:\[[^\]\n]*\])?[ \t]*==[ \t]*([^\s;\\#]+)", re.MULTILINE)
 
 
 def read_pins(path: Path) -> list[str]:
     """From a requirements file, or from uv.lock, poetry.lock or pylock.toml."""
     text = read_text(path)
-    if re.search(r"^\[\[packages?\]\]", text, re.MULTILINE):
-        pins = _pins_of_toml(path, text)
-    else:
-        pins = [f"{name}=={version}{rest.partition('--')[0]}" for name, version, rest in _PIN.findall(text)]
+    is_toml = re.search(r"^\[\[packages?\]\]", text, re.MULTILINE)
+    pins = _pins_of_toml(path, text) if is_toml else list(_requirement_lines(path, text))
     if not pins:
         raise InputError(f"{path} pins nothing. It takes lines such as openai==2.0.0, or a TOML lock file.")
     for pin in pins:
@@ -31,6 +28,17 @@ def read_pins(path: Path) -> list[str]:
         except (InvalidRequirement, RecursionError):
             raise InputError(f"{path}: {pin[:100]!r} is not a requirement.") from None
     return pins
+
+
+def _requirement_lines(path: Path, text: str) -> Iterator[str]:
+    for written in text.splitlines():
+        line = re.split(r"(?:^|\s)(?:#|--hash)", written, maxsplit=1)[0].strip().removesuffix("\\").strip()
+        if re.match(r"-[rc]|--(requirement|constraint)\b", line):
+            raise InputError(
+                f"{path}: {line[:100]!r} is not followed. `uv pip compile` makes one file of them."
+            )
+        if line and not line.startswith(("-", ".", "/")):  # options, and the project's own folders
+            yield re.sub(r"^([\w.-]+)\s*\[[^\]]*\]", r"\1", line)  # a constraint may have no extras
 
 
 def _pins_of_toml(path: Path, text: str) -> list[str]:
@@ -46,7 +54,23 @@ def _pins_of_toml(path: Path, text: str) -> list[str]:
 
 
 def locked_versions(lock_file: Path) -> dict[str, str]:
-    return {package_name(name): version for name, version, _ in _PIN.findall(lock_file.read_text("utf-8"))}
+    return {package_name(name): version for name, version in _PIN.findall(lock_file.read_text("utf-8"))}
+
+
+def exact_versions(pins: list[str]) -> dict[str, str]:
+    """Of the pins that name one version, and apply on this machine."""
+    return {
+        package_name(pin.name): canonicalize_version(each.version, strip_trailing_zero=False)
+        for pin in map(Requirement, pins)
+        if not pin.marker or pin.marker.evaluate()
+        for each in pin.specifier
+        if each.operator == "==" and "*" not in each.version
+    }
+
+
+def with_versions(lock: str, versions: dict[str, str]) -> str:
+    others = [entry for entry in re.split(r"\n(?=\w)", lock) if package_name(entry) not in versions]
+    return "\n".join([*others, *(f"{name}=={version}" for name, version in versions.items())])
 
 
 def package_name(requirement: str) -> str:

@@ -7,8 +7,10 @@ import pytest
 
 if TYPE_CHECKING:
     from arena.testing import Model
+    from arena_gateway.capture import Exchange
 
 _MODEL = pytest.StashKey["Model"]()
+_CHECKED = pytest.StashKey[int]()
 
 
 @pytest.fixture
@@ -22,6 +24,7 @@ def arena_model(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch)
             monkeypatch.setenv(name, value)
         request.node.stash[_MODEL] = model
         yield model
+    _fail_on_a_miss(model.exchanges[request.node.stash.get(_CHECKED, 0) :])  # of other fixtures' teardown
 
 
 @pytest.hookimpl(wrapper=True)
@@ -30,7 +33,12 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
     try:
         return (yield)
     finally:
-        model = item.stash.get(_MODEL, None)
-        for exchange in model.exchanges if model else []:
-            if exchange.kind == "miss":
-                pytest.fail(f"Replay miss. {exchange.error}", pytrace=False)
+        if model := item.stash.get(_MODEL, None):
+            item.stash[_CHECKED] = len(model.exchanges)
+            _fail_on_a_miss(model.exchanges)
+
+
+def _fail_on_a_miss(exchanges: list["Exchange"]) -> None:
+    for exchange in exchanges:
+        if exchange.kind == "miss":
+            pytest.fail(f"Replay miss. {exchange.error}", pytrace=False)

@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from fastapi import FastAPI
-
 from arena.errors import InputError
 from arena.modes.upstreams import Provider
 from arena.records import Settings
@@ -69,8 +67,12 @@ class Standalone:
     def live_terms(self) -> str:
         assert self._provider
         provider = self._provider
-        held = {provider.variable_for(name) or "" for name in PROTOCOLS if provider.upstream_for(name).key}
-        keys = f"the key in {' or '.join(sorted(held))}" if held else "each client's own key"
+        held = {
+            name: provider.variable_for(name) or "" for name in PROTOCOLS if provider.upstream_for(name).key
+        }
+        keys = f"the key in {' or '.join(sorted(set(held.values())))}" if held else "each client's own key"
+        if held and len(held) < len(PROTOCOLS):
+            keys += f", for {' and '.join(held)} only"
         dollars = f"${self.max_cost:g}" if self.max_cost else "none"
         caps = f"--max-cost: {dollars}. --max-requests: {self.max_requests or 'none'}."
         return f"Forwarding to {provider.name}, with {keys}. {caps}"
@@ -79,7 +81,7 @@ class Standalone:
         provider = self._provider.name if self._provider else None
         return Settings(mode=self.mode, runtime="none", provider=provider, recording=self.recording)
 
-    def app(self, traffic: Traffic | None) -> FastAPI:
+    def app(self, traffic: Traffic | None) -> Gateway:
         return Gateway(standing=_Recording(self.source, traffic), providers=self._providers)
 
     def _make_source(self) -> Source:

@@ -44,9 +44,13 @@ class Model:
     def script(self, steps: list[object] | str | Path) -> None:
         self._source = scripted_source(steps if isinstance(steps, list) else Path(steps))
 
-    def replay(self, run: str | Path, *, volatile: Sequence[str] = (), faults: Sequence[str] = ()) -> None:
+    def replay(
+        self, run: str | Path, *, volatile: Sequence[str] = (), faults: Sequence[str | int] = ()
+    ) -> None:
+        if isinstance(volatile, str) or isinstance(faults, str):
+            raise TypeError("`volatile` and `faults` each take a list")
         recording = Standalone("replay", recording=str(run), volatile=volatile)
-        self._source = FaultySource(recording.source, parse_faults(faults))
+        self._source = FaultySource(recording.source, parse_faults(list(map(str, faults))))
 
     def begin(self, client: Client) -> Exchange:
         # Listed before its reply is sent, so that a test which has the reply finds it here.

@@ -12,7 +12,7 @@ from arena.arena_files.model import Arena, Item
 from arena.errors import HarnessError
 from arena.frameworks import Declaration
 from arena.plan import new_manifest
-from arena.records import Entry, FrameworkRecord, Score, Settings, total_cost
+from arena.records import Entry, FrameworkRecord, Outcome, Score, Settings, total_cost
 from arena.report.text import printable
 from arena.store import Store, create_run
 from arena_gateway.capture import Capture, Exchange
@@ -38,11 +38,12 @@ class Traffic:
         )
         self.failure: str | None = None  # why the last write failed, if it did
         self._unwritten: dict[int, Exchange] = {}
+        self._last: Exchange | None = None
         self._next_write: asyncio.TimerHandle | None = None
         store.add(self.score, Capture(), [])
 
     def add(self, position: int, exchange: Exchange) -> None:
-        self._unwritten[position] = exchange
+        self._unwritten[position] = self._last = exchange
         self._next_write = self._next_write or self._write_soon()
 
     def write(self) -> None:
@@ -50,6 +51,14 @@ class Traffic:
         score = _with(self.score, self._unwritten.values())
         self.store.extend(score, self._unwritten)
         self.score, self._unwritten = score, {}
+
+    def conclude(self, exit_status: int) -> None:
+        """For a client that is our child. Unless it ended well, fewer calls must not look like a saving."""
+        self.write()
+        if self.score.outcome == "passed":
+            outcome, cause = _ending(self._last, exit_status)
+            self.score = replace(self.score, outcome=outcome, cause=cause)
+            self.write()
 
     def _write_soon(self) -> asyncio.TimerHandle:
         return asyncio.get_running_loop().call_later(_WRITE_WITHIN, self._try_to_write)
@@ -62,6 +71,19 @@ class Traffic:
             if not self.failure:
                 print(f"{printable(str(error))}. Requests are refused until it can be.", file=sys.stderr)
             self._next_write, self.failure = self._write_soon(), str(error)
+
+
+def _ending(last: Exchange | None, exit_status: int) -> tuple[Outcome, str | None]:
+    if last is None:
+        return "harness_error", (
+            f"No request reached the gateway, and the program exited with {exit_status}. "
+            "It must take its provider from OPENAI_BASE_URL or ANTHROPIC_BASE_URL."
+        )
+    if exit_status:
+        return "raised", f"the program exited with {exit_status}"
+    if not last.answered:
+        return "failed", f"the program ended after a request with no answer ({last.error or last.status})"
+    return "passed", None
 
 
 def _with(score: Score, exchanges: Collection[Exchange]) -> Score:

@@ -20,7 +20,7 @@ from arena.cache import cache_folder
 from arena.environments import resolve, write_lock
 from arena.errors import HarnessError, InputError
 from arena.frameworks import BUILT_IN, Framework, load_framework, load_frameworks
-from arena.pin_files import locked_versions, package_name, read_pins
+from arena.pin_files import exact_versions, locked_versions, package_name, read_pins, with_versions
 from arena.store import LOCKS, Store
 
 
@@ -45,6 +45,9 @@ def select_frameworks(references: Sequence[str], pins: Pins) -> list[Framework]:
     for requirement in moved:
         if not any(_has(framework, requirement) for framework in frameworks):
             raise InputError(f"--with {requirement}: none of these frameworks depends on {requirement.name}.")
+    used = {name for each in frameworks if each.is_repinned for name in locked_versions(each.lock_file)}
+    if own_pins and used.isdisjoint(map(package_name, own_pins)):
+        print(f"{pins.lock} pins no package of these frameworks.", file=sys.stderr)
     return _named_apart(frameworks)
 
 
@@ -111,17 +114,26 @@ def _repin(
     overridden = {
         package_name(each) for each in [*constraints, *(declaration.requirements if version else [])]
     }
-    constraints += [pin for pin in own_pins if package_name(pin) not in overridden]
-    lock = _resolve(framework, constraints, options, keep_others=not as_of)
-    repinned = _with_lock(framework, lock)
+    wanted = [pin for pin in own_pins if package_name(pin) not in overridden]
+    # A release needs its sibling packages to move with it, so exact pins give way to one that is named.
+    preferred = exact_versions(wanted) if version else {}
+    constraints += [pin for pin in wanted if package_name(pin) not in preferred]
+    keeping = with_versions("" if as_of else framework.lock_file.read_text("utf-8"), preferred)
+    repinned = _with_lock(framework, _resolve(framework, constraints, options, keeping))
+    now = locked_versions(repinned.lock_file)
+    if gave_way := [
+        f"{name} {now[name]}" for name in preferred if now.get(name, preferred[name]) != preferred[name]
+    ]:
+        print(
+            f"{framework.name} {repinned.version} moves your pins to {', '.join(gave_way)}", file=sys.stderr
+        )
     return replace(
         repinned, reference=f"{framework.reference}@{repinned.version}" if version else framework.reference
     )
 
 
-def _resolve(framework: Framework, constraints: list[str], options: list[str], keep_others: bool) -> str:
-    """With `keep_others`, packages move only as far as they must, so that a change has one cause."""
-    keeping = framework.lock_file.read_text("utf-8") if keep_others else ""
+def _resolve(framework: Framework, constraints: list[str], options: list[str], keeping: str) -> str:
+    """The pins in `keeping` move only as far as they must, so that a change has one cause."""
     with tempfile.NamedTemporaryFile("w", suffix=".txt") as file:
         print(*constraints, sep="\n", file=file, flush=True)
         try:

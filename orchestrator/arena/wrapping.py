@@ -30,25 +30,26 @@ def wrap(
         raise InputError("--script needs --mode mock.")
     if shutil.which(command[0]) is None:
         raise InputError(f"There is no program {command[0]!r} to run.")
-    gateway.source = FaultySource(scripted_source(script) if script else gateway.source, parse_faults(faults))
+    planned = parse_faults(faults)
+    gateway.source = FaultySource(scripted_source(script) if script else gateway.source, planned)
     variables = dict(os.environ)
     if gateway.mode != "live" or gateway.holds_a_key:  # otherwise the program signs its own requests
         variables |= DUMMY_KEYS | dict.fromkeys(filter(None, [gateway.key_env]), DUMMY_KEYS["OPENAI_API_KEY"])
     if gateway.mode == "live":
         print(gateway.live_terms(), file=sys.stderr)
     with record_traffic(folder, gateway.settings()) as traffic:
-        with in_background(gateway.app(traffic)) as url:
+        with in_background(app := gateway.app(traffic)) as url:
             status = _run(command, variables | variables_for(url))
-        traffic.write()
+        traffic.conclude(status)
         report, score = RunReport(traffic.store), traffic.score
+        remarks = [f"The gateway has no route {route}, and answered 404." for route in app.unserved]
+        if unused := [number for number in planned if number > score.attempts]:
+            remarks.append(f"There was no request {min(unused)}, so its fault was not injected.")
+        if score.outcome in ("raised", "failed"):
+            remarks.append(f"The outcome is {score.outcome}: {score.cause}.")
         print(file=sys.stderr)
-        print_tables(report.tables(), sys.stderr, [f"The run is in {folder}."])
+        print_tables(report.tables(), sys.stderr, [*remarks, f"The run is in {folder}."])
         write_html(report, folder / "report.html")
-    if not score.attempts:
-        raise HarnessError(
-            f"No request reached the gateway, and the program exited with {status}. "
-            "It must take its provider from OPENAI_BASE_URL or ANTHROPIC_BASE_URL."
-        )
     if score.outcome == "harness_error":
         raise HarnessError(printable(score.cause or ""))
     return status

@@ -15,6 +15,7 @@ import psutil
 import pytest
 from support import ARENA, arena, captures, run, trials_of
 
+from arena.errors import InputError
 from arena.store import read_run
 
 each_moment = pytest.mark.parametrize("seed", range(int(os.environ.get("WIREARENA_KILLS", 2))))
@@ -24,10 +25,15 @@ WINDOW_OF_LOSS = 1.0
 
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory):
-    """Its captures, and how long it took."""
-    folder, began = tmp_path_factory.mktemp("unbroken"), time.monotonic()
+    folder = tmp_path_factory.mktemp("unbroken")
     arena("run", *RUN, "--out", folder)
-    return captures(folder), time.monotonic() - began
+    return captures(folder)
+
+
+def trials_stored(folder):
+    with contextlib.suppress(InputError), read_run(folder) as store:
+        return len(store.finished())
+    return 0
 
 
 def kill_and_list_survivors(process):
@@ -51,13 +57,15 @@ def is_alive(process):
 
 @each_moment
 def test_a_killed_run_opens_and_resumes_to_the_same_results(unbroken, tmp_path, seed):
-    expected, seconds = unbroken
     out, variables = tmp_path / "run", os.environ | {"TMPDIR": str(tmp_path)}
     command = [*ARENA, "run", *RUN, f"--out={out}"]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=variables)
-    while not out.exists() and process.poll() is None:
-        time.sleep(0.001)
-    time.sleep(random.Random(seed).uniform(0, seconds * 0.8))
+    # By progress, since the clock would put most moments in the start or past the end.
+    chance = random.Random(seed)
+    after = min(chance.uniform(-0.2, 1.2), 1) * len(unbroken)
+    while not (out.exists() and trials_stored(out) >= after) and process.poll() is None:
+        time.sleep(0.002)
+    time.sleep(chance.uniform(0, 0.1) ** 2 * 10)
     assert kill_and_list_survivors(process) == []
     if (out / "manifest.json").exists():
         stored = trials_of(out)
@@ -66,7 +74,7 @@ def test_a_killed_run_opens_and_resumes_to_the_same_results(unbroken, tmp_path, 
         assert [trial for trial in trials_of(out) if trial in stored] == stored
     else:
         arena("run", *RUN, "--out", out)
-    assert captures(out) == expected
+    assert captures(out) == unbroken
 
 
 def test_a_run_that_is_killed_before_its_manifest_can_be_started_again(tmp_path):

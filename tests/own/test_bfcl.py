@@ -48,6 +48,25 @@ def test_it_is_scored_on_the_calls_that_reach_the_tool(ferries, tmp_path):
     assert "but with {'from': 'Thornwick'" in run(tmp_path / "wrong", arenas=[ferries]).trials[0]["cause"]
 
 
+def test_other_categories_are_scripted_only_with_calls_that_fit(tmp_path):
+    def task(name, *tools):
+        parameters = {"type": "dict", "properties": PARAMETERS, "required": ["stops", "_class"]}
+        functions = [{"name": tool, "parameters": parameters} for tool in tools]
+        return json.dumps(
+            {"id": name, "question": [[{"role": "user", "content": "Go."}]], "function": functions}
+        )
+
+    write(tmp_path / "v4_live_relevance.json", task("any", "find") + "\n" + task("clash", "a.b", "a_b"))
+    write(tmp_path / "v4_format_sensitivity.json", "{\n}")
+    write(tmp_path / "v4_java.json", task("variable", "find"))
+    truth = {"id": "variable", "ground_truth": [{"find": {"stops": ["myList"], "_class": ["first"]}}]}
+    write(tmp_path / "possible_answer" / "v4_java.json", json.dumps(truth))
+    said = arena("import", "bfcl", tmp_path, "--out", tmp_path / "bfcl.yaml").stderr
+    assert "Left out clash" in said and "variable needs --mode live" in said
+    outcomes = run(tmp_path / "run", arenas=[tmp_path / "bfcl.yaml"]).outcomes()
+    assert outcomes == {"any": "passed", "variable": "unsupported"}
+
+
 @pytest.mark.frameworks
 def test_every_adapter_carries_odd_names_and_nesting(ferries, tmp_path):
     done = run(tmp_path / "run", frameworks=["all"], arenas=[ferries], expect=None)

@@ -17,7 +17,7 @@ RELEASES = {
     "1.2": ("raise ImportError('the API has moved')", ""),
     "1.3": (PLAIN, "Requires-Dist: nowhere\n"),
     "1.4": (WORDY, ""),
-    "1.5": (WORDY, ""),
+    "1.5": (WORDY, "Requires-Dist: sibling==2.0\n"),
 }
 ADAPTER = """
     from dataclasses import replace
@@ -30,12 +30,14 @@ ADAPTER = """
 ONE_ITEM = ["--arena=tool_use", "--item=tool-01"]
 
 
-def write_wheel(folder, version, source, metadata):
-    info = f"tiny-{version}.dist-info"
-    with zipfile.ZipFile(folder / f"tiny-{version}-py3-none-any.whl", "w") as wheel:
-        wheel.writestr("tiny.py", source)
+def write_wheel(folder, version, source="", metadata=""):
+    folder.mkdir(exist_ok=True)
+    name = folder.name
+    info = f"{name}-{version}.dist-info"
+    with zipfile.ZipFile(folder / f"{name}-{version}-py3-none-any.whl", "w") as wheel:
+        wheel.writestr(f"{name}.py", source)
         wheel.writestr(
-            f"{info}/METADATA", f"Metadata-Version: 2.1\nName: tiny\nVersion: {version}\n{metadata}"
+            f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{metadata}"
         )
         wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
         wheel.writestr(f"{info}/RECORD", "")
@@ -45,7 +47,8 @@ def write_wheel(folder, version, source, metadata):
 def tiny(tmp_path_factory):
     """The framework's folder, and the variables that name the index."""
     root = tmp_path_factory.mktemp("index")
-    (root / "tiny").mkdir()
+    for version in ("1.0", "2.0"):
+        write_wheel(root / "sibling", version)
     for version, release in RELEASES.items():
         write_wheel(root / "tiny", version, *release)
     write(root / "mine" / "adapter.py", ADAPTER)
@@ -79,6 +82,19 @@ def test_latest_stands_beside_the_locked_release(tiny, tmp_path):
     locked, latest = done.trials
     assert (locked["version"], latest["version"]) == ("1.0", "1.5")
     assert locked["prompt_tokens"] < latest["prompt_tokens"]
+
+
+@pytest.mark.parametrize(("reference", "version"), [("", "1.1"), ("@latest", "1.5")])
+def test_a_teams_pins_hold_until_a_release_needs_them_to_move(tiny, tmp_path, reference, version):
+    folder, variables = tiny
+    pins = write(
+        tmp_path / "pins.txt", "-e .\n  tiny[all]>=1.1,<1.2  # ours\nsibling==1.0 \\\n --hash=sha256:0\n"
+    )
+    options = [*ONE_ITEM, f"--lock={pins}"]
+    [trial] = run(
+        tmp_path / "run", frameworks=[f"{folder}{reference}"], options=options, env=variables
+    ).trials
+    assert (trial["version"], trial["outcome"]) == (version, "passed")
 
 
 @pytest.mark.frameworks

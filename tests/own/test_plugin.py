@@ -23,7 +23,15 @@ def test_a_scripted_model_and_its_captures(arena_model):
 def test_a_replay_miss_fails_a_test_that_swallowed_it(tmp_path):
     recording = run(tmp_path / "run", arenas=["tool_use"], items=["tool-01"]).folder
     source = f"""
-        import contextlib, urllib.request
+        import contextlib, pytest, urllib.request
+
+        @pytest.fixture
+        def farewell(arena_model):
+            yield
+            test_agent(arena_model)
+
+        def test_teardown(farewell):
+            pass
 
         def test_agent(arena_model):
             arena_model.replay({str(recording)!r})
@@ -32,5 +40,5 @@ def test_a_replay_miss_fails_a_test_that_swallowed_it(tmp_path):
         """
     command = [sys.executable, "-m", "pytest", "-q", write(tmp_path / "test_agent.py", source)]
     done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
-    assert "1 failed" in done.stdout
+    assert "1 failed, 1 passed, 1 error" in done.stdout
     assert "Replay miss" in done.stdout

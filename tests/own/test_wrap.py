@@ -3,14 +3,11 @@ import os
 import sys
 
 import pytest
-from click.testing import CliRunner
 from support import ROOT, arena, run, trials_of, write
 
-from arena.cli import main
 from arena.environments import Environment
 from arena.frameworks import load_framework
 from arena.own_agent import in_background, scripted_source
-from arena.report.formats import WRITERS
 from arena_gateway.app import Gateway
 from arena_gateway.witness import Witness
 
@@ -93,14 +90,25 @@ def test_a_swallowed_miss_or_no_traffic_is_exit_1(recorded, tmp_path):
     assert "No request reached" in wrap(tmp_path / "idle", "--", "true", expect=1).stderr
 
 
+def test_giving_up_an_unused_fault_and_an_unknown_route_are_named(recorded, tmp_path):
+    _, program, _ = recorded
+    done = wrap(tmp_path / "run", "--fault=500@1-4", *program, "A1?", 0)
+    assert "There was no request 4" in done.stderr
+    assert trials_of(tmp_path / "run")[0]["outcome"] == "failed"
+    ask = "import os, urllib.request; urllib.request.urlopen(os.environ['OPENAI_BASE_URL'] + '/models')"
+    assert (
+        "no route GET /v1/models"
+        in wrap(tmp_path / "other", "--", sys.executable, "-c", ask, expect=1).stderr
+    )
+
+
 def test_its_run_works_with_the_other_commands(recorded, tmp_path):
     folder, program, _ = recorded
     wrap(tmp_path / "again", "--mode=replay", "--from", folder, *program, "A1?", 0)
     assert "17 units" in arena("show", folder, "client", "all").stdout
     arena("compare", "--force", folder, tmp_path / "again")
-    for form in WRITERS:
-        done = CliRunner().invoke(main, ["report", str(folder), f"--format={form}"], catch_exceptions=False)
-        assert (done.exit_code, "client" in done.stdout or "Traffic" in done.stdout) == (0, True)
+    wrap(tmp_path / "broken", "--mode=replay", "--from", folder, *program, "A1?", 3, expect=3)
+    assert "passed → raised" in arena("compare", tmp_path / "again", tmp_path / "broken", expect=1).stdout
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ def compared(*arguments, expect):
 def test_two_runs_of_the_same_code_do_not_differ(good, baseline, tmp_path):
     again = doctored(tmp_path)
     for before in (good, baseline):
-        assert "no change, in 1 paired trials" in arena("compare", before, again).stdout
+        assert "no change, in 1 paired trial." in arena("compare", before, again).stdout
 
 
 def test_one_more_call_fails_the_gate_and_shows_the_request(good, tmp_path):

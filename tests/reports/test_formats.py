@@ -33,7 +33,7 @@ def test_the_headline_has_each_frameworks_figures(pair):
 
 @pytest.mark.parametrize("form", WRITERS)
 def test_a_clients_traffic_has_every_format(served, form):
-    assert "client" in report(served("Hello."), form)
+    assert "traffic" in report(served("Hello."), form).lower()
 
 
 def test_a_bug_report_has_a_command_that_reproduces_the_loss(pair, tmp_path):

@@ -49,6 +49,7 @@ class Check(OneOf):
     matches: Annotated[Phrase, AfterValidator(_check_pattern)] | None = None
     number: Annotated[float, BeforeValidator(_check_number)] | None = None
     used: Annotated[list[Text], BeforeValidator(as_list), Field(min_length=1)] | None = None
+    used_any: Literal[True] | None = None
     tool_runs: Annotated[dict[str, NonNegativeInt], Field(min_length=1)] | None = None
     tool_order: Annotated[list[ExpectedRun], Field(min_length=1)] | None = None
     tool_runs_among: Annotated[list[AllowedRun], BeforeValidator(as_plain_json)] | None = None

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from itertools import chain, islice, repeat
 from pathlib import Path
@@ -15,6 +16,7 @@ from arena.errors import InputError, suggestion
 Row = tuple[int, Any]  # a line's number, and an item's data
 
 _MOST_COLUMNS = 20_000  # a spreadsheet may save all 16,384 of its own
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")  # where semicolons part the cells, dots part the thousands
 _TEXT_COLUMNS = ("id", "title", "input", "instructions", "expect", "decision")
 _CHECK_COLUMNS = ("contains", "not_contains", "equals", "matches", "number", "used")
 _JSON_COLUMNS = ("script", "checks")
@@ -65,6 +67,10 @@ def _lines(path: Path, text: str) -> Iterator[str]:
 
 def _json_lines(path: Path, text: str) -> Iterator[Row]:
     for number, line in enumerate(_lines(path, text), 1):
+        if line.strip() in ("[", "{"):
+            raise InputError(
+                f"{path}:{number}: each line must be a whole JSON object, and this one is spread out"
+            )
         if line.strip():
             yield number, _json(line, f"{path}:{number}")
 
@@ -114,6 +120,12 @@ def _rows(path: Path, lines: Iterator[str], skipped: int, header: list[str], del
             if stray := [cell[:100] for name, cell in cells if not name]:
                 raise InputError(
                     f"{path}:{line}: {stray[0]!r} is under no heading; quote a cell that holds {delimiter!r}"
+                )
+            if delimiter == ";" and (
+                unsure := [c for name, c in cells if name == "number" and _THOUSANDS.fullmatch(c)]
+            ):
+                raise InputError(
+                    f"{path}:{line}: {unsure[0]!r} could be read two ways; leave out the dot, or add a zero"
                 )
             if cells and any(
                 name != "_".join(cell.lower().split()) for name, cell in cells

@@ -40,6 +40,9 @@ def explain(error: pydantic.ValidationError) -> list[Problem]:
             cause = "expected `key: value` pairs"
         elif detail["type"] == "string_type":
             cause = "expected text" + ("" if detail["input"] is None else "; put it in quotes")
+        elif detail["type"] in ("float_parsing", "float_type", "int_parsing"):
+            kind = "whole number" if detail["type"] == "int_parsing" else "number"
+            cause = f"expected a {kind}, not {str(detail['input'])[:100]!r}"
         elif detail["type"] in ("too_short", "string_too_short"):
             cause = "it must not be empty"
         problems.append(Problem(place, cause))

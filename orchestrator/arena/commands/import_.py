@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 
 import click
@@ -65,4 +66,4 @@ def _write(text: str, out: Path | None) -> None:
             file.write(text)
     except OSError as error:
         raise InputError(f"Cannot write {out}: {error.strerror}") from None
-    _say(f"Wrote {out}. To run it: arena run --arena {out}")
+    _say(f"Wrote {out}. To run it: arena run --arena {shlex.quote(str(out))}")

@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 
 import click
@@ -20,7 +21,7 @@ def framework(folder: Path) -> None:
             for template in (_TEMPLATES / "framework").iterdir()
         }
     )
-    reference = folder if folder.is_absolute() else f"./{folder}"
+    reference = shlex.quote(str(folder) if folder.is_absolute() else f"./{folder}")
     click.echo(
         f"Wrote {folder}. To run it: arena run --framework {reference} --arena tool_use --arena invariants"
     )
@@ -39,7 +40,7 @@ def arena(file: Path) -> None:
     name = re.sub(r"\W", "_", file.stem)[:128]
     _write({file: (_TEMPLATES / "arena.yaml.txt").read_text("utf-8").replace("NAME", name)})
     file.with_name("arena.schema.json").write_text(json.dumps(json_schema(), indent=1) + "\n", "utf-8")
-    click.echo(f"Wrote {file}. To run it: arena run --arena {file} --framework vanilla")
+    click.echo(f"Wrote {file}. To run it: arena run --arena {shlex.quote(str(file))} --framework vanilla")
 
 
 def _write(files: dict[Path, str]) -> None:

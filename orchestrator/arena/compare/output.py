@@ -77,7 +77,7 @@ def _conclusion(comparison: Comparison) -> list[str]:
     return [
         *comparison.remarks,
         *(f"Not comparable: {reason}" for reason in comparison.incomparable),
-        f"{sides}: {found or 'no change'}, in {paired:,} paired trials.",
+        f"{sides}: {found or 'no change'}, in {paired:,} paired trial{'s' * (paired != 1)}.",
     ]
 
 

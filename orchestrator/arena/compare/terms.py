@@ -28,7 +28,15 @@ def changed_arenas(before: Manifest, after: Manifest) -> list[str]:
 
 def differing_settings(before: Manifest, after: Manifest) -> list[str]:
     values = [(name, getattr(before.settings, name), getattr(after.settings, name)) for name in _SETTINGS]
-    return [f"The setting {name} was {old}, and is {new}." for name, old, new in values if old != new]
+    return [
+        f"The setting {name} was {_shown(old)}, and is {_shown(new)}."
+        for name, old, new in values
+        if old != new
+    ]
+
+
+def _shown(setting: object) -> object:
+    return "not set" if setting is None else setting
 
 
 def version_changes(before: Manifest, after: Manifest) -> list[list[str]]:

@@ -53,7 +53,12 @@ def _problem(arena: dict[str, Any]) -> str | None:
     except ValueError as error:
         return str(error)
     found = validate(arena)
-    return found[0].cause if isinstance(found, list) else None
+    if not isinstance(found, list):
+        return None
+    place, cause = found[0]
+    return ": ".join(
+        filter(None, [".".join(map(str, place[2:] if place[:1] == ("items",) else place)), cause])
+    )
 
 
 def _text(head: dict[str, Any], items: list[ItemData]) -> str:

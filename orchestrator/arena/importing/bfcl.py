@@ -34,10 +34,16 @@ def items_of_bfcl(source: Path, say: Say) -> Iterator[ItemData]:
     if sum(path.stat().st_size for path in paths if path.is_file()) > LARGEST_FILE:
         raise InputError(f"{source} is larger than {LARGEST_FILE // 2**20} MiB. Import a part of it.")
     for path in paths:
+        if "format_sensitivity" in path.name:
+            say(f"Left out {path.name}: it lists the tasks of other files")
+            continue
         answers = _answers(path)
         for line, task in read_json_lines(path):
             try:
-                yield _item(task, answers)
+                item = _item(task, answers, any_call="_relevance" in path.name)
+                if "script" not in item:
+                    say(f"{item['id']} needs --mode live: no right call fits its tool's own schema")
+                yield item
             except _NoForm as reason:
                 say(f"Left out {task.get('id', line)}: {reason}")
             except (LookupError, TypeError, AttributeError, ValueError) as error:
@@ -51,8 +57,8 @@ class _NoForm(Exception):
 
 
 def _answers(path: Path) -> dict[str, Any] | None:
-    """None for the categories in which no call is right."""
-    if "irrelevance" in path.name:
+    """None for the categories in which no call is right, or any is."""
+    if "relevance" in path.name:
         return None
     answers = path.parent / ANSWERS / path.name
     if path.exists() and not answers.exists():
@@ -64,7 +70,7 @@ def _answers(path: Path) -> dict[str, Any] | None:
         raise InputError(f"{answers}: each line needs an id and a ground_truth.") from None
 
 
-def _item(task: dict[str, Any], answers: dict[str, Any] | None) -> ItemData:
+def _item(task: dict[str, Any], answers: dict[str, Any] | None, any_call: bool) -> ItemData:
     if len(task["question"]) != 1 or "function" not in task:
         raise _NoForm("it has several turns, or tools that keep state")
     [messages] = task["question"]
@@ -76,22 +82,36 @@ def _item(task: dict[str, Any], answers: dict[str, Any] | None) -> ItemData:
         [each["content"] for each in messages if each["role"] == role] for role in ("system", "user")
     )
     tools = {tool["name"]: tool for tool in map(_tool, task["function"])}
+    if len(tools) < len({function["name"] for function in task["function"]}):
+        raise _NoForm("two of its tools have one name, once dots become underscores")
     expected = [
         (_name(name), allowed)
         for call in (answers or {}).get(task["id"], [])
         for name, allowed in call.items()
     ]
-    calls = [
+    calls: list[ItemData] = [
         {"tool": name, "arguments": _example(allowed, tools.get(name, {}).get("parameters", {}))}
         for name, allowed in expected
     ]
+    check: ItemData = {
+        "tool_runs_among": [{"tool": name, "arguments": allowed} for name, allowed in expected]
+    }
+    if any_call and tools:
+        name, tool = next(iter(tools.items()))
+        calls, check = [{"tool": name, "arguments": _anything(tool["parameters"])}], {"used_any": True}
+    script = [{"call": calls}, {"say": "It is done."}] if calls else [{"say": "No tool fits."}]
+    # Some answers name a variable where the schema wants a list. A framework would be right to refuse that.
+    validators = {name: Draft202012Validator(tool["parameters"]) for name, tool in tools.items()}
+    misfits = any(
+        misfit(call["arguments"], validators[call["tool"]]) for call in calls if call["tool"] in tools
+    )
     return {
         "id": task["id"],
         "instructions": "\n".join([INSTRUCTIONS, *system]),
         "input": "\n".join(user),
         "tools": list(tools.values()),
-        "script": [{"call": calls}, {"say": "It is done."}] if calls else [{"say": "No tool fits."}],
-        "checks": [{"tool_runs_among": [{"tool": name, "arguments": allowed} for name, allowed in expected]}],
+        **({} if misfits else {"script": script}),
+        "checks": [check],
     }
 
 
@@ -147,6 +167,14 @@ def _example(allowed: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
         elif name in schema.get("required", []):
             arguments[name] = LEFT_OUT
     return arguments
+
+
+def _anything(schema: dict[str, Any]) -> Any:
+    if schema.get("enum"):
+        return schema["enum"][0]
+    if schema.get("type") == "object":
+        return {name: _anything(schema["properties"][name]) for name in schema.get("required", [])}
+    return {"array": [], "integer": 1, "number": 1, "boolean": True}.get(schema.get("type", ""), "any")
 
 
 def _value(option: Any, schema: dict[str, Any]) -> Any:

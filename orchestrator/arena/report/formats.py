@@ -52,7 +52,8 @@ def _write_csv(report: RunReport, out: TextIO) -> None:
     writer.writerow(plain + [f"{split.removesuffix('_by_source')}_{source}" for split, source in parts])
     for score in report.scores:
         cells = [_cell(getattr(score, name)) for name in plain]
-        writer.writerow(cells + [getattr(getattr(score, split), source) for split, source in parts])
+        shares = [getattr(getattr(score, split), source) for split, source in parts]
+        writer.writerow(cells + ([""] * len(parts) if report.manifest.settings.is_traffic else shares))
 
 
 def _cell(value: object) -> str:

@@ -104,5 +104,5 @@ class RunReport:
             for name, record in self.manifest.frameworks.items()
             if record.declaration.settings
         ]
-        note = "Each also sets the model and temperature, and turns telemetry off. All else is as shipped."
+        note = "Unless noted, each sets the model and temperature. Telemetry is off; all else is as shipped."
         return Table("What the adapters set", ["framework", "settings"], rows, [note])

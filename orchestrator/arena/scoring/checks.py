@@ -84,6 +84,8 @@ def _run_failure(check: Check, transcript: Transcript) -> str | None:
     if check.pauses is not None and len(transcript.pauses) != check.pauses:
         return f"it paused {len(transcript.pauses)} times, not {check.pauses}"
     runs = Counter(run.name for run in transcript.tool_runs)
+    if check.used_any and not runs:
+        return "no tool ran"
     for name in check.used or []:
         if not runs[name]:
             return f"{name} never ran"

@@ -60,7 +60,9 @@ def create_run(
 
 def _claim(folder: Path) -> None:
     if (folder / MANIFEST).exists():
-        raise InputError(f"{folder} already holds a run. Choose another --out, or add --resume to finish it.")
+        raise InputError(
+            f"{folder} already holds a run. Choose another --out. `arena run --resume` finishes one."
+        )
     if (folder / _STARTING).exists():  # of a run that was stopped before its first trial
         for path in folder.glob(f"{DATABASE}*"):
             path.unlink()
