@@ -46,6 +46,12 @@ def test_a_full_disk_stops_a_run_that_then_resumes(tmp_path, stored):
     assert [trial["outcome"] for trial in trials_of(tmp_path)] == ["passed"] * 15
 
 
+def test_a_full_disk_leaves_no_part_of_an_imported_arena(tmp_path, stored):
+    out = tmp_path / "imported.yaml"
+    done = arena("import", "recording", stored, "--out", out, preexec_fn=with_room_for(1000), expect=2)
+    assert (f"Cannot write {out}" in done.stderr, out.exists()) == (True, False)
+
+
 def test_a_full_disk_is_not_blamed_on_the_framework(tmp_path):
     library = write(tmp_path / "library.py", "raise RuntimeError('no checkpoint') from OSError(28, 'Full')")
     folder = framework_folder(tmp_path / "saving", f"__import__('runpy').run_path({str(library)!r})")

@@ -188,11 +188,11 @@ class _Worker:
         assert self.process.stdin and self.process.stdout
         self.process.stdin.close()
         # A child that left the process group may hold the pipes open for ever.
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(
-                asyncio.gather(self.process.stdout.read(), self._drain, self.process.wait()), 2
-            )
-        self._home.cleanup()
+        with self._home, contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(2):
+                await self.process.stdout.read()
+                await self._drain
+                await self.process.wait()
 
     def _kill(self) -> None:
         with contextlib.suppress(ProcessLookupError, PermissionError):

@@ -62,8 +62,12 @@ def _write(text: str, out: Path | None) -> None:
         click.echo(text, nl=False)
         return
     try:
-        with out.open("x", encoding="utf-8") as file:
-            file.write(text)
+        out.touch(exist_ok=False)
+        try:
+            out.write_text(text, "utf-8")
+        except OSError:
+            out.unlink()  # part of an arena may load as a smaller one
+            raise
     except OSError as error:
         raise InputError(f"Cannot write {out}: {error.strerror}") from None
     _say(f"Wrote {out}. To run it: arena run --arena {shlex.quote(str(out))}")

@@ -101,7 +101,10 @@ class Store:
 
     def save_manifest(self) -> None:
         draft = self.folder / f"{MANIFEST}.new"
-        draft.write_bytes(msgspec.json.format(msgspec.json.encode(self.manifest)) + b"\n")
+        try:
+            draft.write_bytes(msgspec.json.format(msgspec.json.encode(self.manifest)) + b"\n")
+        except OSError as error:
+            raise HarnessError(f"{self.folder / MANIFEST} cannot be written: {error.strerror}") from None
         draft.replace(self.folder / MANIFEST)
 
     @contextlib.contextmanager

@@ -76,7 +76,8 @@ def _claim(folder: Path) -> None:
 def reopen_run(folder: Path) -> Iterator[Store]:
     manifest = _read_manifest(folder)
     with _sole_writer(folder), _writable_database(folder) as database:
-        (folder / _STARTING).unlink(missing_ok=True)
+        if (folder / _STARTING).exists():
+            (folder / _STARTING).unlink()
         yield Store(folder, manifest, database)
 
 
