@@ -4,10 +4,12 @@ import contextlib
 import sqlite3
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import astuple, replace
 
 from arena.arena_files.model import Arena
 from arena.errors import HarnessError, InputError
@@ -59,7 +61,8 @@ class Store:
 
     def scores(self) -> Iterator[Score]:
         decoder = msgspec.json.Decoder(Score)
-        return (decoder.decode(score) for (score,) in self._database.execute("SELECT score FROM trials"))
+        rows = self._database.execute("SELECT score FROM trials")
+        return accumulate((decoder.decode(score) for (score,) in rows), _sharing_with)
 
     def finished(self) -> set[tuple[Any, ...]]:
         """The keys of the trials that need not run again."""
@@ -122,3 +125,9 @@ def explained(folder: Path, use: str) -> Iterator[None]:
         if use == "written" and name.startswith(_FAULTS_OF_THE_DISK):
             raise HarnessError(f"{folder / DATABASE} cannot be written: {error}") from None
         raise InputError(f"{folder / DATABASE} cannot be read: {error}") from None
+
+
+def _sharing_with(previous: Score, score: Score) -> Score:
+    """Neighbours are mostly alike, and a report holds them all. Arguments are left out, since 1 == True."""
+    fields = zip(Score.__struct_fields__, astuple(previous), astuple(score), strict=True)
+    return replace(score, **{name: old for name, old, new in fields if name != "tool_runs" and old == new})
