@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 import textwrap
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from arena.store import read_run
 from arena_gateway.matching import canonical, without_volatile
 
 ARENA = [sys.executable, "-m", "arena"]
+_STANDARD_OUTPUT = threading.Lock()  # the runner replaces it for the whole process
 ROOT = Path(__file__).parent.parent
 SHUFFLED, FRESH = (
     [sys.executable, str(ROOT / "tests" / "disturbed.py"), how] for how in ("shuffled", "fresh")
@@ -47,9 +49,9 @@ class Run:
 
 def trials_of(folder, *options):
     # In this process, which spares most tests a second of imports.
-    done = CliRunner().invoke(
-        main, ["report", str(folder), "--format=json", *options], catch_exceptions=False
-    )
+    with _STANDARD_OUTPUT:
+        arguments = ["report", str(folder), "--format=json", *options]
+        done = CliRunner().invoke(main, arguments, catch_exceptions=False)
     assert done.exit_code == 0, done.output
     return json.loads(done.stdout)["trials"]
 

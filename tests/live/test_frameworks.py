@@ -4,6 +4,8 @@ import pytest
 from live_support import KEY, bytes_under, calculating, live, provider
 from support import ROOT, arena, figures, run, trials_of
 
+from arena.frameworks import load_frameworks
+
 SHIPPED = ROOT / "results" / "recordings" / "smollm2"
 
 
@@ -21,12 +23,13 @@ def live_and_replayed(folder, monkeypatch, frameworks, options):
 
 @pytest.mark.frameworks
 def test_every_protocol_runs_live_and_replays_streamed_and_not(tmp_path, monkeypatch):
-    frameworks = ["langgraph", "pydantic_ai", "openai_agents", "microsoft_af", "google_adk", "crewai"]
+    # The stand-in provider makes native calls only.
+    frameworks = [each.name for each in load_frameworks(["all"]) if each.declaration.dialect == "native"]
     options = ["--protocol=all", "--stream", "--no-stream", "--workers=1"]
-    first = live_and_replayed(tmp_path, monkeypatch, [*frameworks, "claude_agent_sdk"], options)
+    first = live_and_replayed(tmp_path, monkeypatch, frameworks, options)
     ran = [trial for trial in first.trials if trial["outcome"] != "unsupported"]
     assert [trial for trial in ran if trial["outcome"] != "passed"] == []
-    assert len({trial["framework"] for trial in ran}) == 7
+    assert len({trial["framework"] for trial in ran}) == len(frameworks)
     assert len({(trial["protocol"], trial["stream"]) for trial in ran}) == 6
 
 
