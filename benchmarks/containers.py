@@ -34,6 +34,9 @@ def timed_run(runtime: str, arguments: list[str]) -> tuple[float, int]:
             "run",
             f"--runtime={runtime}",
             f"--out={folder}",
+            *(
+                ["--workers=1"] if runtime == "local" else []
+            ),  # as on the stack, unless the arguments say more
             *arguments,
         ]
         began = time.perf_counter()
