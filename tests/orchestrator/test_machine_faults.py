@@ -185,6 +185,15 @@ def test_every_command_names_the_damage_and_leaves_the_trials_alone(stored, tmp_
     assert contents() == before
 
 
+def test_a_run_opens_with_a_schema_that_a_new_arena_may_not_have(stored, tmp_path):
+    folder = shutil.copytree(stored, tmp_path / "run")
+    check = json.dumps({"json_schema": {"$dynamicRef": "#any"}})
+    change_rows(f"UPDATE arenas SET content = json_insert(content, '$.items[0].checks[#]', json('{check}'))")(
+        folder
+    )
+    assert trials_of(folder) == trials_of(stored)
+
+
 def test_a_pattern_that_would_never_end_costs_its_trial_a_second(tmp_path):
     slow = SHOP.replace("17 are left.", "a" * 60).replace('contains: "17"', "matches: (a+)+b")
     [trial] = run(tmp_path / "run", arenas=[write(tmp_path / "shop.yaml", slow)], expect=1, timeout=60).trials

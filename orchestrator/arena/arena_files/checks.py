@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt
 
 from arena.arena_files.base import JsonObject, OneOf, Part, Text, as_list, as_plain_json
-from arena.arena_files.tools import check_schema
+from arena.arena_files.json_schemas import check_schema, unless_stored
 
 LEFT_OUT = ""  # among an argument's allowed values
 
@@ -60,7 +60,7 @@ class Check(OneOf):
     extends_prefix: Literal[True] | None = None
     no_egress: Literal[True] | None = None
     sentences: tuple[NonNegativeInt, NonNegativeInt] | None = None
-    json_schema: Annotated[JsonObject, AfterValidator(check_schema)] | None = None
+    json_schema: Annotated[JsonObject, unless_stored(check_schema)] | None = None
     json_paths: Annotated[JsonObject, Field(min_length=1)] | None = None
 
     @property

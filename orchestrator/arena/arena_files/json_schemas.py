@@ -1,15 +1,20 @@
-"""The JSON Schemas that users write. They leave here with no reference, so a validator fetches nothing."""
+"""The JSON Schemas that users write. They leave here with no reference, and nothing is fetched."""
 
 import json
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 from jsonschema import Draft202012Validator, SchemaError
 from jsonschema.exceptions import best_match
+from pydantic import AfterValidator, ValidationInfo
+from referencing import Registry
+from referencing.exceptions import Unresolvable
 
 from arena.arena_files import limits
 from arena_gateway.patience import bounded
 
+STORED = "stored"  # the context in which a run's arenas are read
 _OTHER_REFERENCES = ("$dynamicRef", "$recursiveRef")
 
 
@@ -26,11 +31,26 @@ def check_schema(schema: dict[str, Any]) -> dict[str, Any]:
     return dict(inlined)
 
 
+def unless_stored(check: Callable[[dict[str, Any]], dict[str, Any]]) -> AfterValidator:
+    """A stored schema passed the rules of its day, and its run has to open whatever they are now."""
+
+    def validate(schema: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+        return schema if info.context == STORED else check(schema)
+
+    return AfterValidator(validate)
+
+
+def validator_of(schema: dict[str, Any]) -> Draft202012Validator:
+    return Draft202012Validator(schema, registry=Registry())  # the default one fetches references
+
+
 def misfit(value: object, validator: Draft202012Validator) -> tuple[str, str] | None:
     """Where a value fails its schema, and why."""
     try:
         with bounded("a JSON Schema"):
             error = best_match(validator.iter_errors(value))
+    except Unresolvable:
+        return "$", "its schema has a reference that is not followed"
     except RecursionError:
         return "$", "it is nested too deeply"
     except (ArithmeticError, ValueError):  # multipleOf, with NaN or a number too large for a float

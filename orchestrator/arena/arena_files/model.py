@@ -4,11 +4,11 @@ import hashlib
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from arena.arena_files.base import JsonObject, Name, Part, Text
 from arena.arena_files.checks import Check
-from arena.arena_files.json_schemas import check_schema
+from arena.arena_files.json_schemas import check_schema, unless_stored
 from arena.arena_files.script import Step
 from arena.arena_files.tools import Tool
 from arena.errors import suggestion
@@ -35,7 +35,7 @@ def _check_record_schema(schema: dict[str, Any]) -> dict[str, Any]:
     return schema
 
 
-RecordSchema = Annotated[JsonObject, AfterValidator(_check_record_schema)]
+RecordSchema = Annotated[JsonObject, unless_stored(_check_record_schema)]
 
 
 Decision = Literal["approve", "deny"]

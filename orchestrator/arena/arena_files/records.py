@@ -4,9 +4,7 @@ import json
 import re
 from typing import Any
 
-from jsonschema import Draft202012Validator
-
-from arena.arena_files.json_schemas import misfit
+from arena.arena_files.json_schemas import misfit, validator_of
 
 _FENCE = re.compile(r"```(?:json)?\s*+(.*?)```", re.DOTALL)
 
@@ -25,5 +23,5 @@ def record_problem(answer: str, schema: dict[str, Any]) -> str | None:
         record = read_record(answer)
     except ValueError:
         return "it is not JSON"
-    found = misfit(record, Draft202012Validator(schema))
+    found = misfit(record, validator_of(schema))
     return f"at {found[0]}, {found[1]}" if found else None

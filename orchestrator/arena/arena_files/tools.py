@@ -8,8 +8,7 @@ from jsonschema import Draft202012Validator
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from arena.arena_files.base import JsonObject, OneOf, Part, Text, structure_as_json
-from arena.arena_files.json_schemas import check_schema as check_schema
-from arena.arena_files.json_schemas import misfit
+from arena.arena_files.json_schemas import check_schema, misfit, unless_stored, validator_of
 from arena.arena_files.limits import LONGEST_RESULT
 from arena.errors import suggestion
 from arena_gateway.protocols.openai_rules import TOOL_NAME
@@ -70,7 +69,7 @@ class Denial(Part):
 class Tool(Part):
     name: Annotated[Text, AfterValidator(_check_tool_name)]
     description: Text = Field(min_length=1)
-    parameters: Annotated[JsonObject, AfterValidator(_check_parameters)] = {
+    parameters: Annotated[JsonObject, unless_stored(_check_parameters)] = {
         "type": "object",
         "properties": {},
     }
@@ -122,4 +121,4 @@ class Tool(Part):
 
     @cached_property
     def _validators(self) -> dict[str, Draft202012Validator]:
-        return {name: Draft202012Validator(schema) for name, schema in self.properties.items()}
+        return {name: validator_of(schema) for name, schema in self.properties.items()}

@@ -5,11 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from jsonschema import Draft202012Validator
-
 from arena.arena_files.checks import LEFT_OUT
 from arena.arena_files.item_files import read_json_lines
-from arena.arena_files.json_schemas import check_schema, misfit
+from arena.arena_files.json_schemas import check_schema, misfit, validator_of
 from arena.arena_files.limits import LARGEST_FILE
 from arena.errors import InputError
 from arena.importing import ItemData, Say
@@ -101,7 +99,7 @@ def _item(task: dict[str, Any], answers: dict[str, Any] | None, any_call: bool) 
         calls, check = [{"tool": name, "arguments": _anything(tool["parameters"])}], {"used_any": True}
     script = [{"call": calls}, {"say": "It is done."}] if calls else [{"say": "No tool fits."}]
     # Some answers name a variable where the schema wants a list. A framework would be right to refuse that.
-    validators = {name: Draft202012Validator(tool["parameters"]) for name, tool in tools.items()}
+    validators = {name: validator_of(tool["parameters"]) for name, tool in tools.items()}
     misfits = any(
         misfit(call["arguments"], validators[call["tool"]]) for call in calls if call["tool"] in tools
     )
@@ -118,7 +116,7 @@ def _item(task: dict[str, Any], answers: dict[str, Any] | None, any_call: bool) 
 def _tool(function: dict[str, Any]) -> dict[str, Any]:
     parameters = _schema(function["parameters"])
     try:
-        parameters = check_schema(parameters)  # before any validator sees it, which would follow a $ref
+        parameters = check_schema(parameters)
     except ValueError as error:
         raise _NoForm(error) from None
     return {
@@ -159,9 +157,7 @@ def _example(allowed: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
         parameter = schema.get("properties", {}).get(name, {})
         values = [_value(option, parameter) for option in options if option != LEFT_OUT]
         is_declared = "properties" not in schema or name in schema["properties"]
-        fitting = [
-            value for value in values if is_declared and not misfit(value, Draft202012Validator(parameter))
-        ]
+        fitting = [value for value in values if is_declared and not misfit(value, validator_of(parameter))]
         if fitting or (values and LEFT_OUT not in options):
             arguments[name] = (fitting or values)[0]
         elif name in schema.get("required", []):

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import astuple, replace
 
+from arena.arena_files.json_schemas import STORED
 from arena.arena_files.model import Arena
 from arena.errors import HarnessError, InputError
 from arena.records import Manifest, Score, TrialKey
@@ -49,7 +50,7 @@ class Store:
     def arenas(self) -> list[Arena]:
         rows = self._database.execute("SELECT content FROM arenas ORDER BY rowid")
         try:
-            arenas = [Arena.model_validate_json(content) for (content,) in rows]
+            arenas = [Arena.model_validate_json(content, context=STORED) for (content,) in rows]
         except ValueError:
             raise InputError(f"{self.folder / DATABASE} holds an arena that {UNREADABLE}.") from None
         if {arena.name for arena in arenas} != self.manifest.arena_hashes.keys():
