@@ -127,7 +127,9 @@ def completion(text="Hello.", model="gpt-4.1-mini", **usage):
 def gateway(out, mode, recording=None, **options):
     """What `arena serve` does, without the cost of a process. Yields its base URL."""
     standalone, made = Standalone(mode, recording=recording and str(recording), **options), threading.Event()
-    server = uvicorn.Server(uvicorn.Config(None, loop="uvloop", log_config=None, access_log=False))
+    # Without the limit, a test that fails with its connection open would never end.
+    limit = {"timeout_graceful_shutdown": PATIENCE}
+    server = uvicorn.Server(uvicorn.Config(None, loop="uvloop", log_config=None, access_log=False, **limit))
 
     def serve():
         with record_traffic(out, standalone.settings()) as traffic:
