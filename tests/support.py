@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import sqlite3
 import subprocess
 import sys
 import textwrap
@@ -69,6 +70,14 @@ def figures(trials):
     """What must be the same from one run to the next."""
     names = "framework variant arena item repeat outcome llm_calls prompt_tokens completion_tokens"
     return [tuple(trial[name] for name in names.split()) for trial in trials]
+
+
+def stored_trials(folder):
+    with contextlib.suppress(sqlite3.Error):
+        uri = f"file:{folder}/trials.sqlite?mode=ro"
+        with contextlib.closing(sqlite3.connect(uri, uri=True)) as database:
+            return database.execute("SELECT count(*) FROM trials").fetchone()[0]
+    return 0
 
 
 def captures(folder):

@@ -5,7 +5,6 @@ import json
 import os
 import shlex
 import shutil
-import sqlite3
 import subprocess
 import time
 
@@ -40,14 +39,6 @@ def wait_for(condition, seconds=120):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.02)
     return found
-
-
-def stored_trials(folder):
-    with contextlib.suppress(sqlite3.Error):
-        uri = f"file:{folder}/trials.sqlite?mode=ro"
-        with contextlib.closing(sqlite3.connect(uri, uri=True)) as database:
-            return database.execute("SELECT count(*) FROM trials").fetchone()[0]
-    return 0
 
 
 def manifest_of(folder):

@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from containers.rig import stored_trials, wait_for
-from support import figures, trials_of
+from containers.rig import wait_for
+from support import figures, stored_trials, trials_of
 
 pytestmark = pytest.mark.docker
 

@@ -4,8 +4,8 @@ import signal
 import subprocess
 
 import pytest
-from containers.rig import arena_with_a_function, manifest_of, stored_trials, wait_for
-from support import trials_of, write
+from containers.rig import arena_with_a_function, manifest_of, wait_for
+from support import stored_trials, trials_of, write
 from uv import find_uv_bin
 
 pytestmark = pytest.mark.docker

@@ -13,9 +13,8 @@ import urllib.request
 
 import psutil
 import pytest
-from support import ARENA, arena, captures, run, trials_of
+from support import ARENA, arena, captures, run, stored_trials, trials_of
 
-from arena.errors import InputError
 from arena.store import read_run
 
 each_moment = pytest.mark.parametrize("seed", range(int(os.environ.get("WIREARENA_KILLS", 2))))
@@ -28,12 +27,6 @@ def unbroken(tmp_path_factory):
     folder = tmp_path_factory.mktemp("unbroken")
     arena("run", *RUN, "--out", folder)
     return captures(folder)
-
-
-def trials_stored(folder):
-    with contextlib.suppress(InputError), read_run(folder) as store:
-        return len(store.finished())
-    return 0
 
 
 def kill_and_list_survivors(process):
@@ -63,7 +56,7 @@ def test_a_killed_run_opens_and_resumes_to_the_same_results(unbroken, tmp_path, 
     # By progress, since the clock would put most moments in the start or past the end.
     chance = random.Random(seed)
     after = min(chance.uniform(-0.2, 1.2), 1) * len(unbroken)
-    while not (out.exists() and trials_stored(out) >= after) and process.poll() is None:
+    while not (out.exists() and stored_trials(out) >= after) and process.poll() is None:
         time.sleep(0.002)
     time.sleep(chance.uniform(0, 0.1) ** 2 * 10)
     assert kill_and_list_survivors(process) == []

@@ -4,7 +4,6 @@ from arena.findings.results import ArenaResults, counted, plain
 from arena.records import Score
 from arena.report.table import Table
 from arena.report.text import one_line
-from arena.scoring.transcript import holds
 
 
 def trimming_table(results: ArenaResults) -> list[Table]:
@@ -37,7 +36,10 @@ def trimming_table(results: ArenaResults) -> list[Table]:
 
 def _what_it_keeps(score: Score, results: ArenaResults) -> str:
     transcript = results.transcript(score)
-    turns = [each.prompt for each in transcript.requests if each.exchange.kind == "turn" and each.prompt]
-    if all(holds("\n".join(each.text for each in turn.messages), transcript.job.input) for turn in turns):
+    if all(
+        transcript.has_input(each)
+        for each in transcript.requests
+        if each.exchange.kind == "turn" and each.prompt
+    ):
         return "keeps the question and a valid history"
     return "leaves the question to its summary, and keeps a valid history"

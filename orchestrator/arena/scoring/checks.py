@@ -7,7 +7,7 @@ from collections import Counter
 from arena.arena_files.checks import Check
 from arena.arena_files.records import read_record, record_problem
 from arena.scoring import allowed_runs, prefixes
-from arena.scoring.transcript import Transcript, excerpt, holds
+from arena.scoring.transcript import Transcript, excerpt
 from arena_gateway.patience import bounded
 
 _NUMBER = re.compile(r"(?:(?<![\w)])-)?(?<![\w.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?")
@@ -69,8 +69,7 @@ def _request_failure(check: Check, transcript: Transcript) -> str | None:
     if check.extends_prefix and (change := next(prefixes.breaks(transcript.requests), None)):
         return f"the cache's prefix breaks: {change}"
     for number, request in enumerate(transcript.requests if check.keeps_input else [], 1):
-        texts = [message.text for message in request.prompt.messages] if request.prompt else []
-        has_input = holds("\n".join(texts), transcript.job.input)
+        has_input = transcript.has_input(request)
         if request.exchange.kind == "side" and has_input:
             break  # a real summary would keep it, and the neutral one cannot
         if request.exchange.kind == "turn" and not has_input:

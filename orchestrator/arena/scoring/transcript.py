@@ -43,6 +43,10 @@ class Transcript:
         role = request.exchange.role
         return self.job.as_role(self.job.role(role)) if role else self.job
 
+    def has_input(self, request: Request) -> bool:
+        messages = request.prompt.messages if request.prompt else []
+        return holds("\n".join(message.text for message in messages), self.job.input)
+
     @property
     def final_reply(self) -> Reply | None:
         """The model's answer, if its last turn was one."""

@@ -105,8 +105,7 @@ def _check_call(call: ToolCall, place: str) -> None:
 
 
 def _check_calls_have_results(messages: list[Message]) -> None:
-    calls: list[str | None] = []
-    awaited = Counter(calls)  # a server that gives two calls one id takes a result for each
+    awaited: Counter[str | None] = Counter()  # where two calls have one id, each takes a result
     for index, message in enumerate(messages):
         if message.role == "tool":
             if message.call_id not in awaited:
@@ -116,11 +115,10 @@ def _check_calls_have_results(messages: list[Message]) -> None:
                 text = f"Invalid parameter: Duplicate value for 'tool_call_id' of '{message.call_id}'."
                 raise Refusal(text, param=f"messages.[{index}].tool_call_id")
             awaited[message.call_id] -= 1
-        elif calls or message.calls:
+        elif awaited or message.calls:
             if any(awaited.values()):
                 raise _unanswered(list(awaited.elements()), f"messages.[{index}].role")
-            calls = [call.id for call in message.calls]
-            awaited = Counter(calls)
+            awaited = Counter(call.id for call in message.calls)
     if any(awaited.values()):
         raise _unanswered(list(awaited.elements()), "messages")
 
