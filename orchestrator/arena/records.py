@@ -119,6 +119,9 @@ class Settings(Struct, kw_only=True):
     profiles: list[str] = []  # empty: shipped
     real_time: bool = False
     provider: str | None = None  # in live mode: the upstream's host, less whatever may name an account
+    origin: str | None = None  # a digest of its scheme, host and port, by which a resume knows it again
+    key_env: str | None = None  # the variable that the user named for its key
+    price: list[float] = []  # as --price gave it
     max_cost: float | None = None
     max_requests: int | None = None
     recording: str | None = None  # in replay mode: the folder
@@ -170,6 +173,7 @@ class Manifest(Struct, kw_only=True):
     entries: list[Entry]
     frameworks: dict[str, FrameworkRecord]
     arena_hashes: dict[str, str]
+    input_hashes: dict[str, str] = {}  # of the other files that shape results: Python tools, a recording
     planned_trials: int
     spent: Spent = field(default_factory=Spent)
     images: dict[str, str] = {}  # digests of the images that are no framework's
