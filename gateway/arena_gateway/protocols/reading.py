@@ -26,7 +26,7 @@ def read_body(
 
 def documents(body: bytes) -> list[Json]:
     """A stream's events, with `[DONE]` as one of that type, or else the whole body."""
-    body = body.removeprefix(BOM_UTF8)
+    body = sse.join_surrogates(body.removeprefix(BOM_UTF8))
     if sse.is_stream(body):
         events = ({"type": "[DONE]"} if data == sse.DONE else load(data) for data in sse.payloads(body))
         return [event for event in events if event]

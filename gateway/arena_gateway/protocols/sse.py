@@ -1,6 +1,7 @@
 """Server-sent events, written and read."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +13,10 @@ DONE = b"[DONE]"
 _SHORTEST_DELTA = 8
 _MOST_DELTAS = 256
 _START = re.compile(rb"\s*(data|event|id|retry)?:")
+_ANY_HALF = re.compile(rb"\\u[dD][89a-fA-F]")
+# An escaped backslash and a whole pair are matched only so that no half is found inside them.
+_ESCAPE = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|(\\ud[89ab]\w\w)|(\\ud[c-f]\w\w)", re.IGNORECASE)
+_REPLACEMENT = rb"\ufffd"
 
 
 class Event(Struct, frozen=True):
@@ -36,6 +41,31 @@ def deltas(text: str) -> list[str]:
 
 def is_stream(body: bytes) -> bool:
     return _START.match(body) is not None
+
+
+def join_surrogates(body: bytes) -> bytes:
+    """Moves the second half of each split surrogate pair to the first, and replaces a half that has no other.
+
+    A server that cuts its text by UTF-16 units can end one event and begin the next inside a character.
+    Neither event can be decoded as it stands.
+    """
+    if not _ANY_HALF.search(body):
+        return body
+    pieces: list[bytes] = []
+    waiting: deque[tuple[int, bytes]] = (
+        deque()
+    )  # each first half that ended a text, with its place in `pieces`
+    position = 0
+    for match in _ESCAPE.finditer(body):
+        whole, high, low = match.groups()
+        pieces += [body[position : match.start()], whole or _REPLACEMENT]
+        position = match.end()
+        if high and body.startswith(b'"', position):
+            waiting.append((len(pieces) - 1, high))
+        elif low and waiting and pieces[-2].endswith(b'"'):
+            place, high = waiting.popleft()
+            pieces[place], pieces[-1] = high + low, b""
+    return b"".join([*pieces, body[position:]])
 
 
 def payloads(body: bytes) -> Iterator[bytes]:
