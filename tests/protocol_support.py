@@ -1,6 +1,10 @@
 """Requests in each protocol's own form, and the mock's answers to them without a server."""
 
+import gzip
 import json
+from urllib.parse import urlsplit
+
+import yaml
 
 from arena_gateway import replies
 from arena_gateway.conversation import Call, Refusal, Reply
@@ -84,3 +88,21 @@ def error(protocol, body, status=400, history=None):
 def real_traffic(outside_data):
     lines = (outside_data / "real-traffic" / "exchanges.jsonl").read_bytes().splitlines()
     return [json.loads(line) for line in lines]
+
+
+def cassette_traffic(outside_data):
+    """The exchanges of the vcrpy cassettes that are on our protocols, in the form of `real_traffic`."""
+    for path in sorted((outside_data / "vcr-cassettes").glob("*.yaml")):
+        for each in yaml.load(path.read_bytes(), yaml.CSafeLoader)["interactions"]:
+            url, body = urlsplit(each["request"]["uri"]), each["response"]["body"]["string"]
+            if isinstance(body, bytes) and body.startswith(b"\x1f\x8b"):
+                body = gzip.decompress(body)
+            for protocol in (name for name in PROTOCOLS if url.path.endswith(PROTOCOLS[name].PATH)):
+                yield {
+                    "cassette": path.name,
+                    "provider": url.hostname,
+                    "protocol": protocol,
+                    "request": json.loads(each["request"]["body"]),
+                    "status": each["response"]["status"]["code"],
+                    "response": body if isinstance(body, str) else body.decode(),
+                }

@@ -22,6 +22,7 @@ class Message(Struct):
     calls: list[Call] = []
     call_id: str | None = None
     reference: str | None = None  # the message stands for this item of an earlier reply
+    running: bool = False  # a result that leaves its call open, for another to follow
 
 
 class Tool(Struct):
@@ -39,6 +40,7 @@ class Prompt(Struct, kw_only=True):
     preamble: int = 0  # how many of the first messages came from a field beside the conversation
     tools: list[Tool] = []
     tool_choice: str | None = None  # auto, none, required, or a tool's name
+    single_call: bool = False  # a reply has room for only one call
     response_format: dict[str, Any] | None = None  # name, schema and strict
     temperature: float | None = None
     stop: list[str] = []
@@ -46,6 +48,8 @@ class Prompt(Struct, kw_only=True):
     stream: bool = False
     store: bool = False  # the provider keeps the conversation, for a later request to continue
     previous_reply: str | None = None  # the id of a reply whose conversation this request continues
+    thread: bool = False  # the kept conversation includes its preamble and its tools
+    inherited: int = 0  # how many messages, after the preamble, came from the kept conversation
     # How much of the body each took; the rest of it is settings.
     messages_bytes: int = 0
     tools_bytes: int = 0
@@ -54,6 +58,10 @@ class Prompt(Struct, kw_only=True):
     @property
     def shown_tools(self) -> list[Tool]:
         return [tool for tool in self.tools if not tool.deferred]
+
+    @property
+    def names_a_tool(self) -> bool:
+        return self.tool_choice not in (None, "auto", "none", "required")
 
     def text_of(self, role: Role) -> str:
         return "\n".join(message.text for message in self.messages if message.role == role)
@@ -162,6 +170,7 @@ class Refusal(Exception):
         self.param = param
         self.code = code
         self.type = type  # None: the one that goes with the status
+        self.request_id: str | None = None  # for an envelope that repeats the reply's header
 
 
 def join_assistant_turns(messages: list[Message]) -> list[Message]:

@@ -1,4 +1,4 @@
-"""Tools as OpenAI's models are shown them: TypeScript-like declarations, without schema decoration."""
+"""Tools as OpenAI's models are shown them: TypeScript-like declarations, with comments."""
 
 import json
 from typing import Any
@@ -19,7 +19,8 @@ def _declare(tool: Tool) -> str:
     # Each definition is written out once, which also ends a recursive one.
     unused = dict(definitions) if isinstance(definitions, dict) else {}
     argument = f"_: {_type(schema, unused, 0)}" if schema.get("properties") else ""
-    return f"{_comment(tool.description)}type {tool.name} = ({argument}) => any;\n\n"
+    comments = _comment(tool.description) + _comment(schema.get("title"))
+    return f"{comments}type {tool.name} = ({argument}) => any;\n\n"
 
 
 def _comment(text: object) -> str:
@@ -70,5 +71,5 @@ def _fields(properties: dict[str, Any], required: object, definitions: dict[str,
         optional = "" if isinstance(required, list) and name in required else "?"
         default = f" // default: {details['default']}" if details.get("default") is not None else ""
         declared = f"{name}{optional}: {_type(schema, definitions, depth + 1)},{default}\n"
-        lines.append(_comment(details.get("description")) + declared)
+        lines.append(_comment(details.get("title")) + _comment(details.get("description")) + declared)
     return "".join(lines)

@@ -5,16 +5,19 @@ from collections import OrderedDict
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena_gateway.conversation import Message, Prompt, Reasoning, Refusal, Reply, join_assistant_turns
+from arena_gateway.conversation import Message, Prompt, Reasoning, Refusal, Reply, Tool, join_assistant_turns
 
 LARGEST_HISTORY = 64 * 2**20  # characters
 _MESSAGE_OVERHEAD = 256
+CALL_PREFIXES = {"function_call": "fc", "custom_tool_call": "ctc"}  # of an item's id, by its type
 
 
 class _Kept(Struct):
     messages: list[Message]
     items: dict[str, Message]
     size: int
+    preamble: list[Message]  # these two are kept only in a thread
+    tools: list[Tool]
 
 
 class History:
@@ -31,11 +34,15 @@ class History:
         if prompt.previous_reply is None and not any(message.reference for message in prompt.messages):
             return prompt
         preamble, own = prompt.messages[: prompt.preamble], prompt.messages[prompt.preamble :]
-        earlier = self._conversation(prompt.previous_reply) if prompt.previous_reply else []
+        earlier, tools = [], prompt.tools
+        if prompt.previous_reply:
+            kept = self._conversation(prompt.previous_reply, prompt.thread)
+            earlier, preamble, tools = kept.messages, kept.preamble or preamble, kept.tools or tools
         resolved = join_assistant_turns(
             [self._item(each.reference) if each.reference else each for each in own]
         )
-        return replace(prompt, messages=[*preamble, *earlier, *resolved])
+        messages = [*preamble, *earlier, *resolved]
+        return replace(prompt, messages=messages, preamble=len(preamble), inherited=len(earlier), tools=tools)
 
     def remember(self, reply_id: str, expanded: Prompt, reply: Reply) -> None:
         if reply.form.reasoning or self.reasoning:
@@ -43,17 +50,20 @@ class History:
         if not expanded.store:
             return
         text = reply.text or ""
-        # A request's instructions do not carry over to the next.
         messages = [*expanded.messages[expanded.preamble :], Message("assistant", text, reply.calls)]
         items = {
-            item_id(reply_id, index): Message("assistant", calls=[call])
+            item_id(reply_id, index, prefix): Message("assistant", calls=[call])
             for index, call in enumerate(reply.calls)
+            for prefix in CALL_PREFIXES.values()
         }
         items[item_id(reply_id)] = Message("assistant", text)
         items[reasoning_id(reply_id)] = Message("assistant")  # it adds nothing that is read
         if reply_id in self._kept:  # some servers give every reply the same id
             self._forget(reply_id)
-        kept = self._kept[reply_id] = _Kept(messages, items, sum(map(_size, messages)))
+        kept = self._kept[reply_id] = _Kept(messages, items, sum(map(_size, messages)), [], [])
+        if expanded.thread:
+            kept.preamble, kept.tools = expanded.messages[: expanded.preamble], expanded.tools
+            kept.size += sum(map(_size, kept.preamble)) + expanded.tools_bytes
         self._items |= items
         self._room -= kept.size
         while self._room < 0 and len(self._kept) > 1:
@@ -66,12 +76,14 @@ class History:
             else:  # a script may use an id again
                 self.reasoning.pop(call.id, None)
 
-    def _conversation(self, reply_id: str) -> list[Message]:
+    def _conversation(self, reply_id: str, thread: bool) -> _Kept:
         if reply_id not in self._kept:
+            if thread:
+                raise Refusal(f"No thread was found for '{reply_id}'.", status=404, code="thread_not_found")
             message = f"Previous response with id '{reply_id}' not found."
             raise Refusal(message, param="previous_response_id", code="previous_response_not_found")
         self._kept.move_to_end(reply_id)
-        return self._kept[reply_id].messages
+        return self._kept[reply_id]
 
     def _item(self, reference: str) -> Message:
         if reference not in self._items:
@@ -85,10 +97,10 @@ class History:
             self._items.pop(reference, None)  # ids that end alike have the same items
 
 
-def item_id(reply_id: str, call: int | None = None) -> str:
+def item_id(reply_id: str, call: int | None = None, prefix: str = "fc") -> str:
     """The id of a reply's text, or of its call with this index."""
     stem = reply_id.rpartition("_")[2]
-    return f"msg_{stem}" if call is None else f"fc_{stem}{call:02x}"
+    return f"msg_{stem}" if call is None else f"{prefix}_{stem}{call:02x}"
 
 
 def reasoning_id(reply_id: str) -> str:

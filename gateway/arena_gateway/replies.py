@@ -44,6 +44,7 @@ def answered(
         kind="fault" if form.is_fault else "turn",
         request=body,
         status=200,
+        response_headers={protocol.REQUEST_ID_HEADER: protocol.request_id(turn.id)},
         ending=_ENDINGS.get(form.cut, "complete"),
         reply_id=turn.id,
         reply=spoken if form.is_fault else said,
@@ -54,7 +55,7 @@ def answered(
     elif form.breaks_off:  # a request in a streamed trial need not ask for a stream
         whole = protocol.render(turn)
         exchange.response, exchange.chunk_sizes = whole[: len(whole) // 2], [len(whole) // 2]
-        exchange.response_headers = {"content-type": "application/json"}
+        exchange.response_headers["content-type"] = "application/json"
     else:
         exchange.response = protocol.render(turn)
     if not form.breaks_off:
@@ -62,18 +63,29 @@ def answered(
     return exchange
 
 
-def refused(protocol: Protocol, body: bytes, refusal: Refusal, kind: Kind) -> Exchange:
+def refused(
+    protocol: Protocol, body: bytes, refusal: Refusal, kind: Kind, seed: str | None = None
+) -> Exchange:
+    """`seed` fixes the request's id. Without one, the id is random."""
+    refusal.request_id = protocol.request_id(seed)
     return Exchange(
         protocol=protocol.NAME,
         kind=kind,
         request=body,
         status=refusal.status,
         response=protocol.render_error(refusal),
-        response_headers=protocol.error_headers(refusal.status),
+        response_headers=protocol.error_headers(refusal.status)
+        | {protocol.REQUEST_ID_HEADER: refusal.request_id},
     )
 
 
-def faulted(protocol: Protocol, body: bytes, fault: ProviderFault, prompt: Prompt | None = None) -> Exchange:
+def faulted(
+    protocol: Protocol,
+    body: bytes,
+    fault: ProviderFault,
+    prompt: Prompt | None = None,
+    seed: str | None = None,
+) -> Exchange:
     streamed = prompt if prompt and prompt.stream else None
     if fault.kind or fault.status == HTTPStatus.OK:
         refusal = protocol.named_error(fault.kind or "overload", streamed is not None)
@@ -81,9 +93,10 @@ def faulted(protocol: Protocol, body: bytes, fault: ProviderFault, prompt: Promp
         return Exchange(protocol=protocol.NAME, kind="fault", request=body)
     else:
         refusal = protocol.provider_error(fault.status)
-    exchange = refused(protocol, body, refusal, "fault")
+    exchange = refused(protocol, body, refusal, "fault", seed)
     if HTTPStatus.OK in (fault.status, refusal.status):
-        exchange.status, exchange.response_headers = 200, {}
+        header = protocol.REQUEST_ID_HEADER
+        exchange.status, exchange.response_headers = 200, {header: exchange.response_headers[header]}
         if streamed:
             _set_events(exchange, protocol.stream_error(streamed, refusal))
     if fault.retry_after is not None:

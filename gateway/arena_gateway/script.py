@@ -31,7 +31,8 @@ class ScriptedModel:
         """Gives a reply the form that this framework expects."""
         spec = self._spec
         is_answer = not (reply.calls or reply.form.refusal)
-        if reply.text and is_answer and any(tool.name == spec.output_tool for tool in prompt.tools):
+        callable_tools = [] if prompt.tool_choice == "none" else prompt.tools
+        if reply.text and is_answer and any(tool.name == spec.output_tool for tool in callable_tools):
             return Reply(calls=[Call(str(spec.output_tool), reply.text)], quirks=reply.quirks)
         calls = [
             call if call.delegate else replace(call, name=spec.tool_prefix + call.name)
@@ -54,6 +55,7 @@ class _Part:
     def __init__(self, role: RoleScript, spec: TrialSpec) -> None:
         self.role = role
         self._spec = spec
+        self._steps = list(role.steps)
         self._position = 0
         self._position_at_first_sight: dict[int, int] = {}
         self._served: set[int] = set()
@@ -74,22 +76,41 @@ class _Part:
             return False
         return self.role.has_tools or self._spec.dialect == "final_answer"
 
-    def next_step(self, prompt: Prompt) -> Step:
+    def next_step(self, prompt: Prompt) -> Step | None:
+        """None where the step that is due has calls, and the request forbids them. That step stays due."""
         # A repeated request moves the script back, so a restarted task runs its tools again, visibly.
         fingerprint = hash(msgspec.msgpack.encode(prompt.messages))
         self._position = self._position_at_first_sight.setdefault(fingerprint, self._position)
-        steps = self.role.steps
+        steps, calls_are_text = self._steps, self._spec.dialect == "code"
         while self._position < len(steps):
             index = self._position
             self._position += 1
+            if prompt.single_call and not calls_are_text:
+                steps[index : index + 1] = _one_call_each(steps[index])
             step = _without_faults(steps[index]) if index in self._served else steps[index]
             if step is None or not _applies(step, prompt):
                 continue
+            if prompt.tool_choice == "none" and step.reply and step.reply.calls and not calls_are_text:
+                self._position = index
+                return None
             self._served.add(index)
             if step.reply and step.reply.text and not (step.reply.calls or _is_served_once(step.reply)):
                 self._answer, self._position = step, len(steps)
             return step
         return self._answer  # a model that is asked again gives its answer again
+
+
+def _one_call_each(step: Step) -> list[Step]:
+    """A batch as several steps. Its text goes with the first, and its quirks with the last."""
+    if step.reply is None or len(step.reply.calls) < 2:
+        return [step]
+    first, *middle, last = step.reply.calls
+    replies = [
+        Reply(step.reply.text, [first]),
+        *(Reply(calls=[call]) for call in middle),
+        replace(step.reply, text=None, calls=[last]),
+    ]
+    return [replace(step, reply=reply) for reply in replies]
 
 
 def _applies(step: Step, prompt: Prompt) -> bool:

@@ -6,20 +6,23 @@ import anthropic
 import httpx2
 import openai
 import pytest
-from protocol_support import REPLIES, USER, answer, request, results, tool
+from protocol_support import REPLIES, STOCK, USER, answer, request, results, tool
 from support import serving
 
 from arena_gateway import replies
-from arena_gateway.conversation import Call, Reply
+from arena_gateway.client import Client
+from arena_gateway.conversation import Call, Message, Reply
 from arena_gateway.history import History
 from arena_gateway.protocols import PROTOCOLS
-from arena_gateway.script import NEUTRAL_TEXT
-from arena_gateway.spec import ProviderFault
+from arena_gateway.script import NEUTRAL_TEXT, ScriptedModel
+from arena_gateway.sources.mock import MockSource
+from arena_gateway.spec import ProviderFault, RoleScript, Step, TrialSpec
 
 # The anthropic client warns of models that near their end of life.
 pytestmark = pytest.mark.filterwarnings("ignore:The model:DeprecationWarning")
 on_each_protocol = pytest.mark.parametrize("protocol", PROTOCOLS)
 whole_and_streamed = pytest.mark.parametrize("streamed", [False, True])
+NAMED = {"type": "function", "function": {"name": "stock"}}
 
 
 def library(protocol):
@@ -150,6 +153,96 @@ def test_provider_errors(protocol, streamed, status, attempts, types):
     assert len(exchanges) == attempts
     should_retry = {400: "false", 529: "true"}.get(status) if protocol == "messages" else None
     assert caught.value.response.headers.get("x-should-retry") == should_retry
+
+
+@whole_and_streamed
+def test_a_call_to_a_custom_tool_in_a_namespace(streamed):
+    history, reply = History(), Reply(calls=[Call("sql", "select count(*) from stock")])
+    tools = [
+        {"type": "namespace", "name": "shop", "description": "", "tools": [{"type": "custom", "name": "sql"}]}
+    ]
+    client, exchanges = client_answered_by(
+        "responses", lambda body: answer("responses", body, reply, history)
+    )
+    [item] = ask("responses", client, request("responses", tools=tools), streamed).output
+    assert (item.type, item.namespace, item.input) == ("custom_tool_call", "shop", reply.calls[0].arguments)
+    assert item.id.startswith("ctc_")
+    assert PROTOCOLS["responses"].read_reply(exchanges[0].response).reply == exchanges[0].reply
+    output = {"type": "custom_tool_call_output", "call_id": item.call_id, "output": "17"}
+    assert (
+        answer("responses", request("responses", [USER, {"id": item.id}, output]), history=history).status
+        == 200
+    )
+
+
+def test_a_call_to_a_custom_tool_on_chat():
+    reply = Reply(calls=[Call("sql", "select count(*) from stock")])
+    body = request("chat", tools=[{"type": "custom", "custom": {"name": "sql"}}])
+    client, exchanges = client_answered_by("chat", lambda body: answer("chat", body, reply))
+    [call] = ask("chat", client, body, streamed=False).choices[0].message.tool_calls
+    assert (call.type, call.custom.input) == ("custom", reply.calls[0].arguments)
+    stream = answer("chat", body | {"stream": True}, reply).response
+    assert b'"function"' not in stream
+    assert PROTOCOLS["chat"].read_reply(stream).reply == exchanges[0].reply
+
+
+@whole_and_streamed
+def test_the_older_functions_get_a_function_call_and_take_its_result(streamed):
+    client, exchanges = client_answered_by("chat", lambda body: answer("chat", body, REPLIES["call"]))
+    functions = [tool("chat")["function"]]
+    [choice] = ask("chat", client, request("chat", functions=functions), streamed).choices
+    assert (choice.finish_reason, choice.message.tool_calls) == ("function_call", None)
+    assert (choice.message.function_call.name, choice.message.function_call.arguments) == (
+        "stock",
+        STOCK.arguments,
+    )
+    result = {"role": "function", "name": "stock", "content": "17 units"}
+    ask("chat", client, request("chat", [USER, choice.message, result], functions=functions), streamed)
+    history = PROTOCOLS["chat"].parse(exchanges[1].request).messages
+    assert history[1:] == [Message("assistant", calls=[STOCK]), Message("tool", "17 units")]
+
+
+@whole_and_streamed
+@pytest.mark.parametrize(
+    ("fields", "reason"),
+    [
+        ({"tools": [tool("chat")], "tool_choice": "required"}, "tool_calls"),
+        ({"tools": [tool("chat")], "tool_choice": NAMED}, "stop"),
+        ({"tools": [tool("chat")], "tool_choice": NAMED, "model": "gpt-5-mini"}, "tool_calls"),
+        ({"functions": [tool("chat")["function"]], "function_call": {"name": "stock"}}, "stop"),
+    ],
+)
+def test_the_finish_reason_of_a_forced_call(streamed, fields, reason):
+    client, _ = client_answered_by("chat", lambda body: answer("chat", body, REPLIES["call"]))
+    assert ask("chat", client, request("chat", **fields), streamed).choices[0].finish_reason == reason
+
+
+@on_each_protocol
+def test_a_trials_request_ids_differ_from_each_other_but_not_between_runs(protocol):
+    def run():
+        steps = [Step(fault=ProviderFault(500)), Step(Reply("Done."))]
+        source = MockSource(
+            ScriptedModel(
+                TrialSpec(roles=[RoleScript(None, "", steps, has_tools=False)], max_calls=9, max_attempts=9)
+            )
+        )
+        client, _ = client_answered_by(
+            protocol,
+            lambda body: source.begin(Client(PROTOCOLS[protocol], body, {}, "", None, None)),
+            max_retries=0,
+        )
+        for conversation in (results(protocol, "a"), [USER]):
+            with pytest.raises(library(protocol).APIStatusError) as caught:
+                ask(protocol, client, request(protocol, conversation), streamed=False)
+            if protocol == "messages":
+                assert caught.value.body["request_id"] == caught.value.request_id
+            yield caught.value.request_id
+        for _ in range(2):
+            yield ask(protocol, client, request(protocol), streamed=False)._request_id
+
+    first = list(run())
+    assert len({each for each in first if each.startswith("req_")}) == 4
+    assert list(run()) == first
 
 
 @pytest.fixture(scope="module")

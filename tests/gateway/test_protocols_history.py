@@ -1,10 +1,10 @@
-"""Conversations that the provider keeps, on Responses."""
+"""Conversations that the provider keeps: stored responses, and threads on Messages."""
 
 import json
 
-from protocol_support import REPLIES, USER, answer, calls, error, parse, request, results
+from protocol_support import REPLIES, USER, answer, calls, error, parse, request, results, tool
 
-from arena_gateway.conversation import Message, Reply
+from arena_gateway.conversation import Message, Quirks, Reply
 from arena_gateway.history import History
 
 
@@ -73,3 +73,61 @@ def test_the_conversation_used_longest_ago_is_forgotten():
     [item] = json.loads(unused.response)["output"]
     assert error("responses", request("responses", [{"id": item["id"]}]), 404, history)["param"] == "input"
     assert answer("responses", after(used), history=history).status == 200
+
+
+def test_bare_reasoning_comes_back_only_if_it_was_stored():
+    for stored in (True, False):
+        history = History()
+        first, _ = begin(history, Reply("Yes.", quirks=Quirks(reasoning="Hm.")), store=stored)
+        thought, said = json.loads(first.response)["output"]
+        del thought["encrypted_content"]
+        body = request("responses", [USER, thought, said, USER], store=False)
+        assert answer("responses", body, history=history).status == (200 if stored else 404)
+
+
+def test_a_kept_call_to_an_async_tool_needs_no_result():
+    history, tools = History(), [tool("responses") | {"async": True}]
+    first, _ = begin(history, REPLIES["call"], tools=tools)
+    assert json.loads(first.response)["output"][0]["async"] is True
+    assert answer("responses", after(first, tools=tools), history=history).status == 200
+
+
+SETUP = {"system": "Be brief.", "tools": [tool("messages")]}
+
+
+def begin_thread(history):
+    body = request("messages", thread={"type": "create"}, **SETUP)
+    first = answer("messages", body, REPLIES["call"], history)
+    return first, first.reply.calls[0].id
+
+
+def in_thread(previous, conversation):
+    return request(
+        "messages", conversation, thread={"type": "continue", "previous_message_id": previous.reply_id}
+    )
+
+
+def test_a_thread_keeps_its_system_prompt_its_tools_and_its_open_calls():
+    history = History()
+    first, call_id = begin_thread(history)
+    outputs = results("messages", call_id)
+    sent = request("messages", [USER, *calls("messages", call_id), *outputs], **SETUP)
+    second = answer("messages", in_thread(first, outputs), history=history)
+    assert second.usage == answer("messages", sent).usage
+    assert call_id in error("messages", in_thread(first, [USER]), history=history)["message"]
+    assert "unexpected" in error("messages", in_thread(second, outputs), history=history)["message"]
+    third = history.expand(parse("messages", in_thread(second, [USER])))
+    assert (third.text_of("system"), len(third.tools)) == ("Be brief.", 1)
+
+
+def test_a_running_call_stays_open_in_a_thread():
+    history = History()
+    first, call_id = begin_thread(history)
+    running = {"type": "tool_result", "tool_use_id": call_id, "status": "running"}
+    second = answer("messages", in_thread(first, [USER | {"content": [running]}]), history=history)
+    assert answer("messages", in_thread(second, results("messages", call_id)), history=history).status == 200
+
+
+def test_an_unknown_thread_gets_the_code_on_which_a_client_starts_again():
+    first, _ = begin_thread(History())
+    assert error("messages", in_thread(first, [USER]), 404)["details"] == {"error_code": "thread_not_found"}

@@ -6,9 +6,10 @@ import re
 import pytest
 import yaml
 from jsonschema import Draft202012Validator
-from protocol_support import FIRST_PARTIES, REPLIES, answer, parse, real_traffic, request, tool
+from protocol_support import REPLIES, answer, cassette_traffic, parse, real_traffic, request, tool
 
 from arena_gateway import replies
+from arena_gateway.conversation import Call, Reply
 from arena_gateway.protocols import PROTOCOLS, sse
 from arena_gateway.spec import ProviderFault
 
@@ -64,6 +65,23 @@ def test_replies_follow_the_specification(check, protocol, kind):
         check(event, each)
 
 
+def test_calls_to_custom_tools_and_older_functions_follow_the_specification(check):
+    custom = {"type": "custom", "name": "stock"}
+    grouped = {"type": "namespace", "name": "shop", "description": "", "tools": [custom]}
+    for protocol, fields, streams in [
+        ("responses", {"tools": [grouped]}, True),
+        ("chat", {"functions": [tool("chat")["function"]]}, True),
+        # The specification has no chunk for this one.
+        ("chat", {"tools": [{"type": "custom", "custom": {"name": "stock"}}]}, False),
+    ]:
+        whole, event = SCHEMAS[protocol]
+        check(whole, json.loads(answer(protocol, request(protocol, **fields), REPLIES["call"]).response))
+        stream = answer(protocol, request(protocol, stream=True, **fields), REPLIES["call"]).response
+        for data in sse.payloads(stream) if streams else ():
+            if data != sse.DONE:
+                check(event, json.loads(data))
+
+
 @pytest.mark.parametrize("protocol", SCHEMAS)
 @pytest.mark.parametrize("status", [400, 429, 500])
 def test_errors_follow_the_specification(check, protocol, status):
@@ -79,15 +97,56 @@ def test_every_providers_requests_are_read(traffic):
         assert prompt.messages or not each["request"]["input"], each["cassette"]
 
 
-def test_the_mock_accepts_what_openai_and_anthropic_accepted(traffic):
-    accepted = [each for each in traffic if each["provider"] in FIRST_PARTIES and each["status"] == 200]
+def other_routes(outside_data):
+    """Requests to count tokens or to compact, which hold a conversation as a request for a reply does."""
+    for line in (outside_data / "real-traffic" / "other-routes.jsonl").read_bytes().splitlines():
+        each = json.loads(line)
+        if found := re.match(r"/v1/(messages|responses)/(count_tokens|input_tokens|compact)", each["path"]):
+            limit = {"max_tokens": 4096} if found[1] == "messages" else {}
+            yield each | {"protocol": found[1], "request": json.loads(each["request"]) | limit}
+
+
+@pytest.mark.parametrize(
+    ("source", "least"), [(real_traffic, 440), (other_routes, 9), (cassette_traffic, 17)]
+)
+def test_the_mock_accepts_what_any_provider_accepted(outside_data, source, least):
     answers = [
         answer(each["protocol"], each["request"])
-        for each in accepted
-        if not each["request"].get("previous_response_id")
+        for each in source(outside_data)
+        if each["status"] == 200 and not each["request"].get("previous_response_id")
     ]
-    assert len(answers) > 300
+    assert len(answers) >= least
     assert [exchange.response for exchange in answers if exchange.status != 200] == []
+
+
+def whole_replies_of_openai(traffic, protocol):
+    for each in traffic:
+        body = each["request"]
+        is_wanted = (each["provider"], each["protocol"], each["status"]) == ("api.openai.com", protocol, 200)
+        if is_wanted and not (body.get("stream") or body.get("previous_response_id")):
+            yield body, json.loads(each["response"])
+
+
+def test_a_call_has_the_namespace_that_openai_gave_it(traffic):
+    namespaces = []
+    for body, real in whole_replies_of_openai(traffic, "responses"):
+        for item in (item for item in real["output"] if item["type"] == "function_call"):
+            reply = Reply(calls=[Call(item["name"], item["arguments"])])
+            [ours] = json.loads(answer("responses", body, reply).response)["output"]
+            assert ours.get("namespace") == item.get("namespace"), item
+            namespaces.append(item.get("namespace"))
+    assert None in namespaces
+    assert any(namespaces)
+
+
+def test_a_reply_with_calls_has_the_finish_reason_that_openai_gave_it(traffic):
+    named = []
+    for body, real in whole_replies_of_openai(traffic, "chat"):
+        if real["choices"][0]["message"].get("tool_calls"):
+            ours = json.loads(answer("chat", body, REPLIES["call"]).response)
+            assert ours["choices"][0]["finish_reason"] == real["choices"][0]["finish_reason"]
+            named.append(parse("chat", body).names_a_tool)
+    assert set(named) == {True, False}
 
 
 def test_every_providers_replies_are_read(traffic):

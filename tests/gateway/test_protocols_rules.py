@@ -46,9 +46,44 @@ def chat_call(function):
     return {"role": "assistant", "tool_calls": [{"id": "a", "type": "function", "function": function}]}
 
 
+def result(**fields):
+    return {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "a", **fields}]}
+
+
+def answered(protocol, call_id="a", **fields):
+    return request(protocol, [USER, *calls(protocol, call_id, **fields), *results(protocol, call_id)])
+
+
+NO_ITEMS = {"type": "object", "properties": {"skus": {"anyOf": [{"type": ["array", "null"]}]}}}
+UNTYPED = {"function": tool("chat")["function"]}
+ASYNC_CALL = calls("responses", "a")[0] | {"async": True}
+SEARCH = {"type": "tool_search_call", "call_id": "a", "execution": "client", "arguments": {}}
+RUNNING = result(status="running", content="Started.")
+BLANK = {"type": "text", "text": "\n\n"}
+TOO_LONG = "string_above_max_length"
 OPEN_FORMAT = {"name": "n", "schema": SCHEMA, "strict": True}
 BAD_SCHEMA, MISSING = "invalid_function_parameters", "missing_required_parameter"
 CHAT = {
+    **{
+        f"author {name!r}": (talk("chat", SAID | {"name": name}), "messages[1].name", "invalid_value")
+        for name in ("Onboarding Agent", "a/b", "<a>", "a|b", "a\\b", "a\n", "")
+    },
+    "parallel calls without tools": (request("chat", parallel_tool_calls=False), "parallel_tool_calls", None),
+    "array without items": (offer("chat", "stock", NO_ITEMS), "tools[1].function.parameters", BAD_SCHEMA),
+    "long tool name": (offer("chat", "x" * 129), "tools[1].function.name", TOO_LONG),
+    "long tool name in history": (
+        answered("chat", name="x" * 65),
+        "messages[1].tool_calls[0].function.name",
+        TOO_LONG,
+    ),
+    "function name": (request("chat", functions=[{"name": "a b"}]), "functions[0].name", "invalid_value"),
+    "function result without name": (
+        talk("chat", {"role": "function", "content": "17"}),
+        "messages[1].name",
+        MISSING,
+    ),
+    "tool without type": (request("chat", tools=[UNTYPED]), "tools[0].type", MISSING),
+    "choice of any": (offer("chat") | {"tool_choice": "any"}, "tool_choice", "invalid_value"),
     "result without call": (talk("chat", "A"), "messages.[1].role", None),
     "result for another call": (talk("chat", "a", "B"), "messages.[2].role", None),
     "call without result": (talk("chat", "ab", "A"), "messages", None),
@@ -98,6 +133,16 @@ CHAT = {
     "no model": ({"messages": [USER]}, "model", MISSING),
 }
 RESPONSES = {
+    "input text from the assistant": (
+        talk("responses", SAID | {"content": [{"type": "input_text", "text": "Hi"}]}),
+        "input[1].content[0].type",
+        "invalid_value",
+    ),
+    "repeated item": (talk("responses", SAID | {"id": "msg_1"}, USER, SAID | {"id": "msg_1"}), "input", None),
+    "array without items": (offer("responses", "stock", NO_ITEMS), "tools[1].parameters", BAD_SCHEMA),
+    "long call id": (answered("responses", "x" * 65), "input[1].call_id", TOO_LONG),
+    "long tool name": (offer("responses", "x" * 129), "tools[1].name", TOO_LONG),
+    "call beside an async one": (talk("responses", ASYNC_CALL, "b"), "input", None),
     "result without call": (talk("responses", "A"), "input", None),
     "call without result": (talk("responses", "ab", "A"), "input", None),
     "reasoning alone": (talk("responses", THOUGHT), "input", None),
@@ -139,6 +184,23 @@ RESPONSES = {
 }
 MARKED = {"type": "text", "text": "Hi", "cache_control": {"type": "ephemeral"}}
 MESSAGES = {
+    "blank text": (
+        request("messages", [USER | {"content": " "}]),
+        "messages: text content blocks must contain",
+    ),
+    "blank turn": (
+        talk("messages", SAID | {"content": [BLANK]}, USER),
+        "messages: text content blocks must contain",
+    ),
+    "empty error": (
+        talk("messages", "a", result(is_error=True, content="")),
+        "messages.2.content.0.tool_result: ",
+    ),
+    "result after the last": (
+        talk("messages", "a", RUNNING, SAID, "A", SAID, "A"),
+        "messages.6.content.0: unexpected",
+    ),
+    "system message with nothing": (talk("messages", {"role": "system"}), "messages.1.content: "),
     "result without call": (talk("messages", SAID, "A"), "messages.2.content.0: unexpected"),
     "two results for a call": (talk("messages", "a", "AA"), "messages.2.content.1: unexpected"),
     "call without result": (talk("messages", "ab", "A"), "messages.1: `tool_use` ids were found"),
@@ -171,6 +233,38 @@ MESSAGES = {
     "five cache marks": (request("messages", system=[MARKED] * 5), "A maximum of 4"),
 }
 ACCEPTED = {
+    "chat: an author with a dot and an accent": ("chat", talk("chat", SAID | {"name": "José.2"})),
+    "chat: any name on a result": ("chat", talk("chat", "a", results("chat", "a")[0] | {"name": "a b"})),
+    "chat: a provider's own tool": ("chat", request("chat", tools=[{"type": "openrouter:web_search"}])),
+    "chat: Mistral's form": (
+        "chat",
+        request("chat", model="mistral-large-latest", tools=[UNTYPED], tool_choice="any"),
+    ),
+    "chat: longest tool name": ("chat", offer("chat", "x" * 128)),
+    "chat: longest tool name in history": ("chat", answered("chat", name="x" * 64)),
+    "responses: longest call id": ("responses", answered("responses", "x" * 64)),
+    "responses: parallel calls without tools": ("responses", request("responses", parallel_tool_calls=True)),
+    "responses: an async call under way": ("responses", talk("responses", ASYNC_CALL, USER)),
+    "responses: the output of a tool search": ("responses", talk("responses", SEARCH, "A")),
+    "responses: sealed reasoning, not stored": (
+        "responses",
+        talk("responses", THOUGHT | {"encrypted_content": "x"}, "a", "A", store=False),
+    ),
+    "responses: another provider's reasoning": (
+        "responses",
+        talk("responses", THOUGHT | {"id": "1e97"}, SAID, USER, store=False),
+    ),
+    "messages: array without items": ("messages", offer("messages", "stock", NO_ITEMS)),
+    "messages: late results": ("messages", talk("messages", "a", RUNNING, SAID, RUNNING, SAID, "A")),
+    "messages: an empty result": ("messages", talk("messages", "a", result(content=""))),
+    "messages: blank text beside a call": (
+        "messages",
+        talk("messages", SAID | {"content": [BLANK, *use()["content"]]}, "A"),
+    ),
+    "messages: a system message of settings": (
+        "messages",
+        talk("messages", {"role": "system", "output_config": {"effort": "low"}}),
+    ),
     **{f"{name}: results in any order": (name, talk(name, "ab", "BA")) for name in PROTOCOLS},
     **{f"{name}: an id used again later": (name, talk(name, "a", "A", "a", "A")) for name in PROTOCOLS},
     **{f"{name}: closed schema": (name, strict(name, holding(CLOSED))) for name in PROTOCOLS},

@@ -91,3 +91,22 @@ def test_a_request_for_the_record_alone_is_no_side_request():
     asking = {"tool_choice": "none", "response_format": {"schema": {}}}
     assert step_for(ScriptedModel(spec), "answer now", **asking) is None
     assert step_for(ScriptedModel(spec), "format it", tools=(), **asking) == ANSWER
+
+
+def test_a_call_waits_while_the_request_forbids_calls():
+    scripted = model(roles=[RoleScript(None, "", [CALL, ANSWER], has_tools=False)], output_tool="search")
+    assert step_for(scripted, "a", tool_choice="none") is None
+    assert step_for(scripted, "b") == CALL
+    assert step_for(scripted, "c", tool_choice="none") == ANSWER
+    assert scripted.speak(ANSWER.reply, prompt("c", tool_choice="none")) == ANSWER.reply
+
+
+def test_a_batch_is_served_call_by_call_where_a_reply_holds_only_one():
+    first, second, third = (Call(name, "{}") for name in "abc")
+    scripted = model(Step(Reply("Looking.", [first, second, third])), ANSWER)
+    assert [step_for(scripted, text, single_call=True).reply for text in "wxyz"] == [
+        Reply("Looking.", [first]),
+        Reply(calls=[second]),
+        Reply(calls=[third]),
+        ANSWER.reply,
+    ]

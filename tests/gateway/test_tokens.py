@@ -3,7 +3,7 @@
 import statistics
 
 import pytest
-from protocol_support import FIRST_PARTIES, SCHEMA, USER, parse, real_traffic, request, tool
+from protocol_support import FIRST_PARTIES, SCHEMA, USER, cassette_traffic, parse, real_traffic, request, tool
 
 from arena_gateway import tokens
 from arena_gateway.conversation import Message, Prompt, Tool
@@ -34,10 +34,38 @@ def test_the_parts_add_up_to_the_total(protocol):
 
 
 @on_each_protocol
-def test_schema_decoration_is_billed_only_by_anthropic(protocol):
-    decorated = SCHEMA | {"title": "StockArguments", "additionalProperties": False}
+def test_a_constraint_on_a_schema_is_billed_only_by_anthropic(protocol):
+    decorated = SCHEMA | {"additionalProperties": False}
     plain, more = (estimate(protocol, tools=[tool(protocol, schema=each)]) for each in (SCHEMA, decorated))
     assert (more > plain) == (protocol == "messages")
+
+
+@on_each_protocol
+@pytest.mark.parametrize(
+    "titled", [{"title": "Stock"}, {"properties": {"sku": {"type": "string", "title": "Sku"}}}]
+)
+def test_a_title_is_billed(protocol, titled):
+    plain, more = (
+        estimate(protocol, tools=[tool(protocol, schema=each)]) for each in (SCHEMA, SCHEMA | titled)
+    )
+    assert more > plain
+
+
+def test_the_older_functions_field_is_billed_as_tools_are():
+    offered = tool("chat")
+    assert (
+        estimate("chat", functions=[offered["function"]])
+        == estimate("chat", tools=[offered])
+        > estimate("chat")
+    )
+
+
+def test_a_deferred_tool_is_billed_once_when_it_is_loaded():
+    later = tool("responses", defer_loading=True)
+    loaded = {"type": "tool_search_output", "tools": [later]}
+    assert estimate("responses", USER, loaded, loaded, tools=[later]) == estimate(
+        "responses", tools=[tool("responses")]
+    )
 
 
 @pytest.mark.parametrize("protocol", ["responses", "messages"])
@@ -77,10 +105,10 @@ def is_plain(body):
     )
 
 
-def errors(outside_data, protocol, chosen):
+def errors(outside_data, protocol, chosen, source=real_traffic):
     """The number of requests, and the median and 90th percentile of their relative errors."""
     found = []
-    for each in real_traffic(outside_data):
+    for each in source(outside_data):
         if each["protocol"] == protocol and each["provider"] in FIRST_PARTIES and is_plain(each["request"]):
             prompt = parse(protocol, each["request"])
             usage = PROTOCOLS[protocol].read_reply(each["response"].encode()).usage
@@ -120,4 +148,14 @@ def test_estimates_of_all_plain_requests(outside_data, protocol, model, most_med
     count, median, high = errors(outside_data, protocol, lambda prompt: prompt.model.startswith(model))
     assert count >= 30
     assert median <= most_median
+    assert high <= most_high
+
+
+@pytest.mark.outside_data
+@pytest.mark.parametrize(("protocol", "least", "most_high"), [("chat", 8, 0.06), ("responses", 3, 0.02)])
+def test_estimates_of_another_projects_requests(outside_data, protocol, least, most_high):
+    """No constant was fitted to these. The tools of those on Responses have titles."""
+    count, median, high = errors(outside_data, protocol, bool, cassette_traffic)
+    assert count >= least
+    assert median <= 0.02
     assert high <= most_high

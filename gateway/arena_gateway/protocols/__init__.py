@@ -11,6 +11,7 @@ class Protocol(typing.Protocol):
     NAME: str
     PATH: str  # below /v1
     DEFAULT_MODEL: str
+    REQUEST_ID_HEADER: str
 
     def parse(self, body: bytes) -> Prompt:
         """Raises Refusal for a body of the wrong shape."""
@@ -23,6 +24,9 @@ class Protocol(typing.Protocol):
 
     def new_reply_id(self, number: int | None = None) -> str:
         """The same for the same number, and random for none."""
+
+    def request_id(self, seed: str | None = None) -> str:
+        """The same for the same seed, and random for none."""
 
     def call_id(self, digest: bytes) -> str: ...
 

@@ -11,14 +11,14 @@ def letters(data: bytes, length: int) -> str:
     return base64.b64encode(data, altchars=b"Aa").decode()[:length]
 
 
-def random_letters(length: int) -> str:
-    return letters(reply_bytes(None), length)
+def id_bytes(seed: str | None) -> bytes:
+    if seed is None:
+        return secrets.token_bytes(_RANDOM_BYTES)
+    return hashlib.blake2s(seed.encode(), digest_size=_RANDOM_BYTES).digest()
 
 
 def reply_bytes(number: int | None) -> bytes:
-    if number is None:
-        return secrets.token_bytes(_RANDOM_BYTES)
-    return hashlib.blake2s(f"reply {number}".encode(), digest_size=_RANDOM_BYTES).digest()
+    return id_bytes(None if number is None else f"reply {number}")
 
 
 def seal(text: str) -> str:

@@ -1,16 +1,30 @@
-"""What OpenAI's protocols share: the error envelope, and the rules on tool names and strict schemas."""
+"""What OpenAI's protocols share: the error envelope, and the rules on names and schemas."""
 
 import re
 from http import HTTPStatus
+from typing import Any
 
 import msgspec
 
 from arena_gateway.conversation import ErrorName, Refusal
 from arena_gateway.protocols import ids
 from arena_gateway.protocols.decoding import missing
-from arena_gateway.protocols.schemas import is_object, subschemas
+from arena_gateway.protocols.schemas import has_type, subschemas
+
+REQUEST_ID_HEADER = "x-request-id"
 
 TOOL_NAME = re.compile(r"[a-zA-Z0-9_-]+")
+# For Chat the specification says 64, but the API takes this many in a definition.
+_LONGEST_TOOL_NAME = 128
+_REASONING_MODEL = re.compile(r"(.*/)?(o\d|gpt-([5-9]|\d\d+(?!-turbo)))")
+
+
+def is_reasoning_model(model: str) -> bool:
+    return _REASONING_MODEL.match(model) is not None
+
+
+def request_id(seed: str | None = None) -> str:
+    return f"req_{ids.id_bytes(seed).hex()[:32]}"
 
 
 def render_error(refusal: Refusal) -> bytes:
@@ -48,24 +62,51 @@ def error_headers(status: int) -> dict[str, str]:
     return {}
 
 
-def check_tool_name(name: str, param: str) -> None:
-    if not TOOL_NAME.fullmatch(name):
-        message = f"Invalid '{param}': it must match the pattern '^{TOOL_NAME.pattern}$'."
+def check_pattern(text: str, pattern: re.Pattern[str], param: str) -> None:
+    if not pattern.fullmatch(text):
+        message = f"Invalid '{param}': it must match the pattern '^{pattern.pattern}$'."
         raise Refusal(message, param=param, code="invalid_value")
 
 
-def check_strict_schema(schema: object, subject: str, param: str, code: str | None) -> None:
-    for node in filter(is_object, subschemas(schema)):
-        properties, required = node.get("properties"), node.get("required")
-        names = list(properties) if isinstance(properties, dict) else []
-        optional = [name for name in names if not isinstance(required, list) or name not in required]
-        if node.get("additionalProperties") is not False:
-            problem = "'additionalProperties' must be supplied, and be false"
-        elif optional:
-            problem = f"'required' must list every property, and lacks '{optional[0]}'"
-        else:
-            continue
-        raise Refusal(f"Invalid schema for {subject}: {problem}.", param=param, code=code)
+def check_length(text: str, longest: int, param: str) -> None:
+    if len(text) > longest:
+        message = (
+            f"Invalid '{param}': string too long. It has {len(text)} characters, and may have {longest}."
+        )
+        raise Refusal(message, param=param, code="string_above_max_length")
+
+
+def check_tool_name(name: str, param: str, longest: int = _LONGEST_TOOL_NAME) -> None:
+    check_pattern(name, TOOL_NAME, param)
+    check_length(name, longest, param)
+
+
+def check_function(name: str, parameters: object, strict: bool, place: str) -> None:
+    check_tool_name(name, f"{place}.name")
+    if problem := _schema_problem(parameters, strict):
+        message = f"Invalid schema for function '{name}': {problem}."
+        raise Refusal(message, param=f"{place}.parameters", code="invalid_function_parameters")
+
+
+def check_format(response_format: dict[str, Any] | None, param: str, code: str | None) -> None:
+    if not (response_format and response_format.get("strict")):
+        return
+    if problem := _schema_problem(response_format.get("schema"), strict=True):
+        raise Refusal(f"Invalid schema for response_format: {problem}.", param=param, code=code)
+
+
+def _schema_problem(schema: object, strict: bool) -> str | None:
+    for node in subschemas(schema):
+        if has_type(node, "array") and "items" not in node:
+            return "array schema missing items"
+        if strict and has_type(node, "object"):
+            if node.get("additionalProperties") is not False:
+                return "'additionalProperties' must be supplied, and be false"
+            properties, required = node.get("properties"), node.get("required")
+            for name in properties if isinstance(properties, dict) else ():
+                if not isinstance(required, list) or name not in required:
+                    return f"'required' must list every property, and lacks '{name}'"
+    return None
 
 
 def call_id(digest: bytes) -> str:

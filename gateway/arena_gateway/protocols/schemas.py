@@ -18,6 +18,6 @@ def subschemas(root: object) -> Iterator[dict[str, Any]]:
                 pending.extend(children.values() if isinstance(children, dict) else children)
 
 
-def is_object(schema: dict[str, Any]) -> bool:
+def has_type(schema: dict[str, Any], name: str) -> bool:
     kind = schema.get("type")
-    return kind == "object" or (isinstance(kind, list) and "object" in kind)
+    return kind == name or (isinstance(kind, list) and name in kind)

@@ -17,12 +17,13 @@ class MockSource:
         self._model = model
         self._history = History()
         self._turns = 0
+        self._errors = 0
 
     def begin(self, client: Client) -> Exchange:
         try:
             prompt = replies.accept(client.protocol, client.body, self._history)
         except Refusal as refusal:
-            return replies.refused(client.protocol, client.body, refusal, "invalid")
+            return replies.refused(client.protocol, client.body, refusal, "invalid", self._error_seed())
         if self._model is None:
             return self._say(Reply(NEUTRAL_TEXT), client, prompt)
         role, step = self._model.next_step(prompt)
@@ -30,7 +31,8 @@ class MockSource:
             exchange = self._say(_neutral_reply(prompt), client, prompt)
             exchange.kind = "side"
         elif step.reply is None:
-            exchange = replies.faulted(client.protocol, client.body, step.fault or ProviderFault(), prompt)
+            fault = step.fault or ProviderFault()
+            exchange = replies.faulted(client.protocol, client.body, fault, prompt, self._error_seed())
         else:
             meant = replies.with_call_ids(client.protocol, step.reply, self._turns)
             spoken = replies.with_call_ids(client.protocol, self._model.speak(meant, prompt), self._turns)
@@ -47,6 +49,10 @@ class MockSource:
         # Later requests repeat ids, so a trial's are fixed. Other clients may keep theirs over a restart.
         number = self._turns if self._model else None
         return replies.answered(client.protocol, client.body, prompt, reply, self._history, number)
+
+    def _error_seed(self) -> str | None:
+        self._errors += 1
+        return f"error {self._errors}" if self._model else None
 
 
 def _neutral_reply(prompt: Prompt) -> Reply:

@@ -4,7 +4,6 @@ A provider does not count the request's JSON. It counts a prompt made from it, i
 TypeScript-like declarations. The constants are the framing around those texts.
 """
 
-import re
 from typing import Any
 
 import msgspec
@@ -12,6 +11,7 @@ import msgspec
 from arena_gateway.conversation import Call, Prompt, Reply, Tool
 from arena_gateway.declarations import declare_tools
 from arena_gateway.dialects import compact_json
+from arena_gateway.protocols.openai_rules import is_reasoning_model
 from arena_gateway.tokens.tokenizer import count, remembered
 
 _PER_MESSAGE = 4
@@ -21,7 +21,6 @@ _PER_CALL = 5
 _PER_BATCH = 6
 _PER_BATCHED_CALL = 6
 # Reasoning models frame turns differently, and on Chat are told how to use tools.
-_REASONING_MODEL = re.compile(r"(.*/)?(o\d|gpt-([5-9]|\d\d+(?!-turbo)))")
 _REASONING_TOOL_GUIDE = 81
 _REASONING_PER_CALL = 6
 
@@ -31,7 +30,7 @@ def text_tokens(text: str) -> int:
 
 
 def prompt_tokens(prompt: Prompt) -> int:
-    reasons = _REASONING_MODEL.match(prompt.model) is not None
+    reasons = is_reasoning_model(prompt.model)
     total = _REPLY_PRIMING - reasons + tools_tokens(prompt) + format_tokens(prompt)
     for message in prompt.messages:
         total += _PER_MESSAGE + count(message.text)
@@ -45,7 +44,7 @@ def prompt_tokens(prompt: Prompt) -> int:
 def tools_tokens(prompt: Prompt) -> int:
     if not (tools := prompt.shown_tools):
         return 0
-    guided = prompt.protocol == "chat" and _REASONING_MODEL.match(prompt.model)
+    guided = prompt.protocol == "chat" and is_reasoning_model(prompt.model)
     guide = _REASONING_TOOL_GUIDE + 1 if guided else 0
     return _declarations_tokens(msgspec.json.encode(tools)) + guide + _own_system_message(prompt)
 

@@ -5,10 +5,12 @@ from arena_gateway.protocols.chat.request import NAME, parse
 from arena_gateway.protocols.chat.rules import check_reasoning, named_error, validate
 from arena_gateway.protocols.chat.writing import new_reply_id, render, stream, stream_error, why_no_form
 from arena_gateway.protocols.openai_rules import (
+    REQUEST_ID_HEADER,
     call_id,
     error_headers,
     provider_error,
     render_error,
+    request_id,
 )
 
 PATH = "/chat/completions"
@@ -18,6 +20,7 @@ __all__ = [
     "DEFAULT_MODEL",
     "NAME",
     "PATH",
+    "REQUEST_ID_HEADER",
     "call_id",
     "check_reasoning",
     "error_headers",
@@ -28,6 +31,7 @@ __all__ = [
     "read_reply",
     "render",
     "render_error",
+    "request_id",
     "stream",
     "stream_error",
     "validate",

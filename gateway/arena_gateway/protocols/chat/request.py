@@ -17,7 +17,7 @@ _ROLES: dict[str, Role] = {
     "user": "user",
     "assistant": "assistant",
     "tool": "tool",
-    "function": "user",
+    "function": "tool",
 }
 
 
@@ -45,6 +45,7 @@ class Part(Struct):
 class ChatMessage(Struct):
     role: Literal["system", "developer", "user", "assistant", "tool", "function"]
     content: str | list[Part] | None = None
+    name: Any = None
     tool_calls: list[ToolCall] | None = None
     tool_call_id: str | None = None
     function_call: Function | None = None
@@ -94,6 +95,9 @@ class Request(_Sampling, kw_only=True):
     messages: Raw
     tools: Raw = Raw()
     tool_choice: str | dict[str, Any] | None = None
+    parallel_tool_calls: bool | None = None
+    functions: Raw = Raw()  # these two are the older form of `tools` and `tool_choice`
+    function_call: str | dict[str, Any] | None = None
     response_format: _Format | None = None
     temperature: float | None = None
     stream: bool | None = None
@@ -104,31 +108,36 @@ class Wire(Struct):
     request: Request
     messages: list[ChatMessage]
     tools: list[ChatTool]
+    functions: list[Definition]
 
 
 _request = msgspec.json.Decoder(Request)
 _messages = msgspec.json.Decoder(list[ChatMessage])
 _tools: msgspec.json.Decoder[list[ChatTool] | None] = msgspec.json.Decoder(list[ChatTool] | None)
+_functions: msgspec.json.Decoder[list[Definition] | None] = msgspec.json.Decoder(list[Definition] | None)
 
 
 def parse(body: bytes) -> Prompt:
     request = decode_request(_request, body)
     messages = decode(_messages, request.messages, "messages")
-    tools = (decode(_tools, request.tools, "tools") if len(request.tools) else None) or []
+    tools = decode(_tools, request.tools or b"null", "tools") or []
+    functions = decode(_functions, request.functions or b"null", "functions") or []
+    definitions = [*filter(None, (tool.function or tool.custom for tool in tools)), *functions]
     return Prompt(
         protocol=NAME,
         model=request.model,
         messages=[_message(message) for message in messages],
-        tools=[_tool(definition) for tool in tools if (definition := tool.function or tool.custom)],
-        tool_choice=_tool_choice(request.tool_choice),
+        tools=[_tool(definition) for definition in definitions],
+        tool_choice=_tool_choice(request.tool_choice or request.function_call),
+        single_call=bool(functions and not tools),
         response_format=request.response_format.json_schema if request.response_format else None,
         temperature=request.temperature,
         stop=[request.stop] if isinstance(request.stop, str) else request.stop or [],
         sampling=settings_of(request, _Sampling),
         stream=bool(request.stream),
         messages_bytes=len(request.messages),
-        tools_bytes=len(request.tools),
-        wire=Wire(request, messages, tools),
+        tools_bytes=len(request.tools) + len(request.functions),
+        wire=Wire(request, messages, tools, functions),
     )
 
 
@@ -137,6 +146,8 @@ def _message(message: ChatMessage) -> Message:
     if isinstance(content, list):
         content = "\n".join(part.text for part in content if part.text is not None)
     calls = [_call(call) for call in message.tool_calls or ()]
+    if message.function_call and not calls:  # neither it nor its result has an id
+        calls = [_call(ToolCall(function=message.function_call))]
     call_id = message.tool_call_id if message.role == "tool" else None
     return Message(_ROLES[message.role], content or "", calls, call_id)
 
@@ -154,7 +165,7 @@ def _tool(definition: Definition) -> Tool:
 
 def _tool_choice(choice: str | dict[str, Any] | None) -> str | None:
     match choice:
-        case {"function": {"name": str(name)}} | {"custom": {"name": str(name)}}:
+        case {"function": {"name": str(name)}} | {"custom": {"name": str(name)}} | {"name": str(name)}:
             return name
         case {"allowed_tools": {"mode": "required"}} | "any":
             return "required"

@@ -1,16 +1,21 @@
 """The Chat requests that OpenAI rejects."""
 
+import re
 from collections import Counter
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from arena_gateway.conversation import ErrorName, Message, Prompt, Reasoning, Refusal
+from arena_gateway.conversation import ErrorName, Prompt, Reasoning, Refusal
 from arena_gateway.protocols import openai_rules
 from arena_gateway.protocols.chat.request import ChatMessage, ChatTool, ToolCall, Wire
 from arena_gateway.protocols.decoding import check_limits, missing
 
 _MOST_TOOLS = 128
+_LONGEST_CALLED_NAME = 64
+_AUTHOR_NAME = re.compile(r"[^\s<|\\/>]+")
+# Mistral's client leaves out a tool's type, and says `any` for `required`. OpenAI takes neither.
+_MISTRAL_MODEL = re.compile(r"[a-z]tral\b", re.IGNORECASE)
 
 
 class _Limits(Struct):
@@ -22,7 +27,7 @@ class _Limits(Struct):
     max_completion_tokens: Annotated[int, Meta(ge=1)] | None
     n: Annotated[int, Meta(ge=1, le=128)] | None
     stop: str | Annotated[list[str], Meta(max_length=4)] | None
-    tool_choice: Literal["auto", "none", "required"] | dict[str, Any] | None
+    tool_choice: Literal["auto", "none", "required", "any"] | dict[str, Any] | None
 
 
 def validate(prompt: Prompt) -> None:
@@ -30,22 +35,25 @@ def validate(prompt: Prompt) -> None:
     check_limits(wire.request, _Limits)
     if wire.request.stream_options and not prompt.stream:
         raise Refusal("'stream_options' is only allowed when 'stream' is true.", param="stream_options")
-    if prompt.tool_choice and not wire.tools:
-        message = "Invalid value for 'tool_choice': it is only allowed when 'tools' are specified."
-        raise Refusal(message, param="tool_choice")
+    for param in ("tool_choice", "parallel_tool_calls"):
+        if getattr(wire.request, param) is not None and not wire.tools:
+            message = f"Invalid value for '{param}': it is only allowed when 'tools' are specified."
+            raise Refusal(message, param=param)
+    if not _MISTRAL_MODEL.search(prompt.model):
+        _check_not_in_mistral_form(wire)
     if len(wire.tools) > _MOST_TOOLS:
         message = f"Invalid 'tools': {len(wire.tools)} is more than the {_MOST_TOOLS} allowed."
         raise Refusal(message, param="tools", code="array_above_max_length")
     for index, tool in enumerate(wire.tools):
         _check_tool(tool, f"tools[{index}].function")
-    if prompt.response_format and prompt.response_format.get("strict"):
-        schema = prompt.response_format.get("schema")
-        openai_rules.check_strict_schema(schema, "response_format", "response_format", None)
+    for index, function in enumerate(wire.functions):
+        openai_rules.check_function(function.name, function.parameters, False, f"functions[{index}]")
+    openai_rules.check_format(prompt.response_format, "response_format", None)
     if not wire.messages:
         raise _empty("messages")
     for index, written in enumerate(wire.messages):
         _check_message(written, index)
-    _check_calls_have_results(prompt.messages)
+    _check_calls_have_results(wire.messages)
 
 
 def check_reasoning(prompt: Prompt, given: dict[str | None, Reasoning]) -> None:
@@ -67,16 +75,20 @@ def named_error(name: ErrorName, stream: bool) -> Refusal:
     return Refusal(message, param="messages", code="context_length_exceeded")
 
 
+def _check_not_in_mistral_form(wire: Wire) -> None:
+    if wire.request.tool_choice == "any":
+        message = "Invalid value: 'any'. Supported values are: 'none', 'auto', and 'required'."
+        raise Refusal(message, param="tool_choice", code="invalid_value")
+    for index, tool in enumerate(wire.tools):
+        if tool.type is None:
+            raise missing(f"tools[{index}].type")
+
+
 def _check_tool(tool: ChatTool, place: str) -> None:
-    definition = tool.function or tool.custom
-    if definition is None:
+    if definition := tool.function or tool.custom:
+        openai_rules.check_function(definition.name, definition.parameters, bool(definition.strict), place)
+    elif tool.type in (None, "function", "custom"):  # any other is one that a compatible provider runs itself
         raise missing(place)
-    if tool.type is None:
-        raise missing(place.replace(".function", ".type"))
-    openai_rules.check_tool_name(definition.name, f"{place}.name")
-    if definition.strict:
-        subject, code = f"function '{definition.name}'", "invalid_function_parameters"
-        openai_rules.check_strict_schema(definition.parameters, subject, f"{place}.parameters", code)
 
 
 def _check_message(message: ChatMessage, index: int) -> None:
@@ -89,6 +101,10 @@ def _check_message(message: ChatMessage, index: int) -> None:
     if message.role == "tool" and message.tool_call_id is None:
         param = f"messages.[{index}].tool_call_id"
         raise Refusal("Missing parameter 'tool_call_id': a 'tool' message must have one.", param=param)
+    if message.role == "function" and message.name is None:
+        raise missing(f"messages[{index}].name")
+    if isinstance(message.name, str) and message.role != "tool":  # a result has no such field to check
+        openai_rules.check_pattern(message.name, _AUTHOR_NAME, f"messages[{index}].name")
     for number, call in enumerate(message.tool_calls or ()):
         _check_call(call, f"messages[{index}].tool_calls[{number}]")
 
@@ -100,25 +116,25 @@ def _check_call(call: ToolCall, place: str) -> None:
         return
     if call.function is None:
         raise missing(f"{place}.function")
-    openai_rules.check_tool_name(call.function.name, f"{place}.function.name")
+    openai_rules.check_tool_name(call.function.name, f"{place}.function.name", _LONGEST_CALLED_NAME)
     openai_rules.check_arguments(call.function.arguments, f"{place}.function.arguments")
 
 
-def _check_calls_have_results(messages: list[Message]) -> None:
+def _check_calls_have_results(messages: list[ChatMessage]) -> None:
     awaited: Counter[str | None] = Counter()  # where two calls have one id, each takes a result
     for index, message in enumerate(messages):
         if message.role == "tool":
-            if message.call_id not in awaited:
+            if message.tool_call_id not in awaited:
                 text = "A message with role 'tool' must respond to a preceding message with 'tool_calls'."
                 raise Refusal(text, param=f"messages.[{index}].role")
-            if not awaited[message.call_id]:
-                text = f"Invalid parameter: Duplicate value for 'tool_call_id' of '{message.call_id}'."
+            if not awaited[message.tool_call_id]:
+                text = f"Invalid parameter: Duplicate value for 'tool_call_id' of '{message.tool_call_id}'."
                 raise Refusal(text, param=f"messages.[{index}].tool_call_id")
-            awaited[message.call_id] -= 1
-        elif awaited or message.calls:
+            awaited[message.tool_call_id] -= 1
+        elif awaited or message.tool_calls:
             if any(awaited.values()):
                 raise _unanswered(list(awaited.elements()), f"messages.[{index}].role")
-            awaited = Counter(call.id for call in message.calls)
+            awaited = Counter(call.id for call in message.tool_calls or ())
     if any(awaited.values()):
         raise _unanswered(list(awaited.elements()), "messages")
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -25,9 +26,11 @@ def render(turn: Turn) -> bytes:
     message[_text_field(reply)] = reply.text
     if form.reasoning:
         message["reasoning_content"] = form.reasoning
-    if reply.calls:
-        message["tool_calls"] = [_call(call, call.arguments) for call in reply.calls]
-    choices = [] if form.omit == "choices" else [_choice(_finish_reason(reply), message=message)]
+    if reply.calls and turn.prompt.single_call:
+        message["function_call"] = {"name": reply.calls[0].name, "arguments": reply.calls[0].arguments}
+    elif reply.calls:
+        message["tool_calls"] = [_call(turn.prompt, call, call.arguments) for call in reply.calls]
+    choices = [] if form.omit == "choices" else [_choice(_finish_reason(turn), message=message)]
     usage = {} if form.omit == "usage" else {"usage": _usage(turn.usage)}
     return msgspec.json.encode(_head(turn, "chat.completion") | {"choices": choices} | usage)
 
@@ -37,7 +40,7 @@ def stream(turn: Turn) -> list[sse.Event]:
     form, options = turn.reply.form, wire.request.stream_options
     with_usage = options is not None and options.include_usage and form.omit != "usage"
     head = _head(turn, "chat.completion.chunk") | ({"usage": None} if with_usage else {})
-    chunks = [[]] if form.omit == "choices" else [[choice] for choice in _choices(turn.reply)]
+    chunks = [[]] if form.omit == "choices" else [[choice] for choice in _choices(turn)]
     events = [sse.Event(head | {"choices": choices}) for choices in chunks]
     if form.cut == "error":
         events += stream_error(turn.prompt, openai_rules.shared_error("overload"))
@@ -52,17 +55,21 @@ def stream_error(prompt: Prompt, refusal: Refusal) -> list[sse.Event]:
     return [sse.Event(openai_rules.render_error(refusal))]
 
 
-def _choices(reply: Reply) -> Iterator[dict[str, Any]]:
-    for delta in _deltas(reply):
+def _choices(turn: Turn) -> Iterator[dict[str, Any]]:
+    prompt, reply = turn.prompt, turn.reply
+    call_deltas = _function_deltas(reply) if prompt.single_call else _call_deltas(prompt, reply)
+    for delta in chain(_text_deltas(reply), call_deltas):
         yield _choice(None, delta=delta)
-    if reply.form.packing == "one_chunk":
-        calls = [{"index": index, **_call(call, call.arguments)} for index, call in enumerate(reply.calls)]
-        yield _choice(_finish_reason(reply), delta={"tool_calls": calls})
+    if reply.form.packing == "one_chunk" and not prompt.single_call:
+        calls = [
+            {"index": index, **_call(prompt, call, call.arguments)} for index, call in enumerate(reply.calls)
+        ]
+        yield _choice(_finish_reason(turn), delta={"tool_calls": calls})
     elif not reply.form.breaks_off:
-        yield _choice(_finish_reason(reply), delta={})
+        yield _choice(_finish_reason(turn), delta={})
 
 
-def _deltas(reply: Reply) -> Iterator[dict[str, Any]]:
+def _text_deltas(reply: Reply) -> Iterator[dict[str, Any]]:
     field = _text_field(reply)
     yield {"role": "assistant", "content": None, "refusal": None} | {
         field: None if reply.text is None else ""
@@ -71,13 +78,24 @@ def _deltas(reply: Reply) -> Iterator[dict[str, Any]]:
         yield {"reasoning_content": piece}
     for piece in sse.deltas(reply.text or ""):
         yield {field: piece}
+
+
+def _function_deltas(reply: Reply) -> Iterator[dict[str, Any]]:
+    for call in reply.calls[:1]:
+        yield {"function_call": {"name": call.name, "arguments": ""}}
+        for piece in sse.deltas(call.arguments):
+            yield {"function_call": {"arguments": piece}}
+
+
+def _call_deltas(prompt: Prompt, reply: Reply) -> Iterator[dict[str, Any]]:
     for index, call in enumerate(reply.calls):
         if reply.form.packing == "one_index":
-            yield {"tool_calls": [{"index": 0, **_call(call, call.arguments)}]}
+            yield {"tool_calls": [{"index": 0, **_call(prompt, call, call.arguments)}]}
         elif reply.form.packing is None:
-            yield {"tool_calls": [{"index": index, **_call(call, "")}]}
+            yield {"tool_calls": [{"index": index, **_call(prompt, call, "")}]}
+            kind, field = _kind_of(prompt, call)
             for piece in sse.deltas(call.arguments):
-                yield {"tool_calls": [{"index": index, "function": {"arguments": piece}}]}
+                yield {"tool_calls": [{"index": index, kind: {field: piece}}]}
 
 
 def _text_field(reply: Reply) -> str:
@@ -92,14 +110,26 @@ def _choice(finish_reason: str | None, **content: object) -> dict[str, Any]:
     return {"index": 0, **content, "logprobs": None, "finish_reason": finish_reason}
 
 
-def _call(call: Call, arguments: str) -> dict[str, Any]:
-    return {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": arguments}}
+def _call(prompt: Prompt, call: Call, arguments: str) -> dict[str, Any]:
+    kind, field = _kind_of(prompt, call)
+    return {"id": call.id, "type": kind, kind: {"name": call.name, field: arguments}}
 
 
-def _finish_reason(reply: Reply) -> str:
+def _kind_of(prompt: Prompt, call: Call) -> tuple[str, str]:
+    """The call's type, and the field that holds its arguments."""
+    wire: Wire = prompt.wire
+    is_custom = any(tool.custom and tool.custom.name == call.name for tool in wire.tools)
+    return ("custom", "input") if is_custom else ("function", "arguments")
+
+
+def _finish_reason(turn: Turn) -> str:
+    prompt, reply = turn.prompt, turn.reply
     if reply.form.cut == "length":
         return "length"
-    return "tool_calls" if reply.calls else "stop"
+    # A call that the request named counts as an ordinary end, except with a reasoning model.
+    if not reply.calls or (prompt.names_a_tool and not openai_rules.is_reasoning_model(prompt.model)):
+        return "stop"
+    return "function_call" if prompt.single_call else "tool_calls"
 
 
 def _usage(usage: Usage) -> dict[str, Any]:

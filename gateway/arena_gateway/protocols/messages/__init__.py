@@ -1,6 +1,13 @@
 """Anthropic Messages."""
 
-from arena_gateway.protocols.messages.errors import error_headers, named_error, provider_error, render_error
+from arena_gateway.protocols.messages.errors import (
+    REQUEST_ID_HEADER,
+    error_headers,
+    named_error,
+    provider_error,
+    render_error,
+    request_id,
+)
 from arena_gateway.protocols.messages.reading import read_reply
 from arena_gateway.protocols.messages.request import NAME, parse
 from arena_gateway.protocols.messages.rules import check_reasoning, validate
@@ -20,6 +27,7 @@ __all__ = [
     "DEFAULT_MODEL",
     "NAME",
     "PATH",
+    "REQUEST_ID_HEADER",
     "call_id",
     "check_reasoning",
     "error_headers",
@@ -30,6 +38,7 @@ __all__ = [
     "read_reply",
     "render",
     "render_error",
+    "request_id",
     "stream",
     "stream_error",
     "validate",

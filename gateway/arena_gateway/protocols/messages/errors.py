@@ -1,4 +1,4 @@
-"""Anthropic's errors."""
+"""Anthropic's errors, and the request id that they repeat."""
 
 import re
 
@@ -6,6 +6,8 @@ import msgspec
 
 from arena_gateway.conversation import ErrorName, Refusal
 from arena_gateway.protocols import ids
+
+REQUEST_ID_HEADER = "request-id"
 
 _TYPES = {
     401: "authentication_error",
@@ -27,13 +29,19 @@ _SHOULD_RETRY = {400: "false", 529: "true"}
 _INDEX = re.compile(r"\[(\d+)\]")
 
 
+def request_id(seed: str | None = None) -> str:
+    return f"req_01{ids.letters(ids.id_bytes(seed), 22)}"
+
+
 def render_error(refusal: Refusal) -> bytes:
     kind = _TYPES.get(refusal.status, "api_error" if refusal.status >= 500 else "invalid_request_error")
     # The envelope has no field for the place, so the message starts with it.
     place = _INDEX.sub(r".\1", refusal.param) + ": " if refusal.param else ""
-    error = {"type": kind, "message": place + refusal.message}
+    error: dict[str, object] = {"type": kind, "message": place + refusal.message}
+    if refusal.code == "thread_not_found":  # on this code, the client sends its whole conversation again
+        error["details"] = {"error_code": refusal.code}
     return msgspec.json.encode(
-        {"type": "error", "error": error, "request_id": f"req_01{ids.random_letters(22)}"}
+        {"type": "error", "error": error, "request_id": refusal.request_id or request_id()}
     )
 
 

@@ -23,6 +23,8 @@ class Block(Struct):
     input: Any = None
     tool_use_id: str | None = None
     content: Any = None
+    is_error: Any = None
+    status: Any = None
     thinking: Any = None
     signature: Any = None
     cache_control: dict[str, Any] | None = None
@@ -30,11 +32,12 @@ class Block(Struct):
 
 class Entry(Struct):
     role: Literal["user", "assistant", "system"]
-    content: str | list[Block]
+    content: str | list[Block] | None = None
+    output_config: dict[str, Any] | None = None  # a system message may hold nothing else
 
     @property
     def blocks(self) -> list[Block]:
-        return _blocks(self.content)
+        return _blocks(self.content or "")
 
 
 class Definition(Struct):
@@ -61,6 +64,11 @@ class _Output(Struct):
     format: dict[str, Any] | None = None
 
 
+class _Thread(Struct):
+    type: str
+    previous_message_id: str | None = None
+
+
 class _Sampling(Struct, kw_only=True):
     top_p: float | None = None
     top_k: int | None = None
@@ -79,6 +87,7 @@ class Request(_Sampling, kw_only=True):
     output_format: dict[str, Any] | None = None  # the older place of `output_config.format`
     temperature: float | None = None
     stream: bool | None = None
+    thread: _Thread | None = None
 
 
 class Wire(Struct):
@@ -114,6 +123,9 @@ def parse(body: bytes) -> Prompt:
         stop=request.stop_sequences or [],
         sampling=settings_of(request, _Sampling) | ({"effort": output.effort} if output.effort else {}),
         stream=bool(request.stream),
+        store=request.thread is not None,
+        previous_reply=request.thread.previous_message_id if request.thread else None,
+        thread=request.thread is not None,
         messages_bytes=len(request.messages) + len(request.system),
         tools_bytes=len(request.tools),
         wire=Wire(request, system, entries, tools),
@@ -131,10 +143,13 @@ def _text(blocks: list[Block]) -> str:
 
 
 def _messages(entry: Entry) -> Iterator[Message]:
+    if entry.content is None:
+        return
     blocks = entry.blocks
     results = [block for block in blocks if block.type == "tool_result"]
     for result in results:
-        yield Message("tool", result_text(result.content), call_id=result.tool_use_id)
+        running = result.status == "running"
+        yield Message("tool", result_text(result.content), call_id=result.tool_use_id, running=running)
     if not results or len(results) < len(blocks):
         uses = (block for block in blocks if block.type == "tool_use")
         yield Message(

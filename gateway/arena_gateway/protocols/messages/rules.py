@@ -6,11 +6,11 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from arena_gateway.conversation import Prompt, Reasoning, Refusal
+from arena_gateway.conversation import Message, Prompt, Reasoning, Refusal
 from arena_gateway.protocols import ids
 from arena_gateway.protocols.decoding import check_limits, missing
 from arena_gateway.protocols.messages.request import Block, Definition, Entry, Wire
-from arena_gateway.protocols.schemas import is_object, subschemas
+from arena_gateway.protocols.schemas import has_type, subschemas
 
 _TOOL_NAME = re.compile(r"[a-zA-Z0-9_-]{1,128}")
 _CALL_ID = re.compile(r"[a-zA-Z0-9_-]+")
@@ -40,7 +40,7 @@ def validate(prompt: Prompt) -> None:
         raise Refusal("at least one message is required", param="messages")
     for index, entry in enumerate(wire.entries):
         _check_entry(entry, f"messages.{index}", is_last=index == len(wire.entries) - 1)
-    _check_calls_have_results(wire.entries)
+    _check_calls_have_results(wire.entries, prompt.messages[prompt.preamble :][: prompt.inherited])
     _check_cache_marks(wire)
 
 
@@ -82,24 +82,31 @@ def _check_tool(tool: Definition, place: str) -> None:
     if tool.input_schema is None:
         raise missing(f"{place}.input_schema")
     for schema in subschemas(tool.input_schema) if tool.strict else ():
-        if is_object(schema) and schema.get("additionalProperties") is not False:
+        if has_type(schema, "object") and schema.get("additionalProperties") is not False:
             raise Refusal("For 'object' type, 'additionalProperties' must be set to false", param=place)
         if bounds := [keyword for keyword in _NUMERIC_BOUNDS if keyword in schema]:
             raise Refusal(f"In a strict schema, these are not supported: {', '.join(bounds)}", param=place)
 
 
 def _check_entry(entry: Entry, place: str, is_last: bool) -> None:
+    if entry.content is None and not (entry.role == "system" and entry.output_config):
+        raise missing(f"{place}.content")
     if not entry.content and (entry.role == "user" or (entry.role == "assistant" and not is_last)):
         raise Refusal(
             "all messages must have non-empty content, except a final assistant message", param=place
         )
     for number, block in enumerate(entry.blocks):
         _check_block(block, f"{place}.content.{number}")
+    # Beside other content a blank text is let through, as the provider's own replies hold some.
+    if entry.blocks and all(block.type == "text" and (block.text or "").isspace() for block in entry.blocks):
+        raise Refusal("text content blocks must contain non-whitespace text", param="messages")
 
 
 def _check_block(block: Block, place: str) -> None:
     if block.type == "text" and not block.text:
         raise Refusal("text content blocks must be non-empty", param=f"{place}.text")
+    if block.type == "tool_result" and block.is_error and not block.content:
+        raise Refusal("content cannot be empty if `is_error` is true", param=f"{place}.tool_result")
     if block.type == "tool_use":
         if not _CALL_ID.fullmatch(block.id or ""):
             raise Refusal(f"String should match pattern '^{_CALL_ID.pattern}$'", param=f"{place}.tool_use.id")
@@ -109,16 +116,20 @@ def _check_block(block: Block, place: str) -> None:
             raise Refusal("Input should be a valid dictionary", param=f"{place}.tool_use.input")
 
 
-def _check_calls_have_results(entries: list[Entry]) -> None:
+def _check_calls_have_results(entries: list[Entry], inherited: list[Message]) -> None:
     """Messages of one role in a row count as one, which is how the provider reads them."""
-    awaited: dict[str | None, int] = {}  # the index of each open call's message
+    # The index of each open call's message, and whether each call's last result said that more will come.
+    awaited = {call.id: 0 for message in inherited[-1:] for call in message.calls}
+    running = {message.call_id: message.running for message in inherited if message.role == "tool"}
     spoken = ((index, entry) for index, entry in enumerate(entries) if entry.role != "system")
     for role, run in groupby(spoken, lambda pair: pair[1].role):
         blocks = [(index, number, block) for index, entry in run for number, block in enumerate(entry.blocks)]
         for index, number, block in blocks:
             place = f"messages.{index}.content.{number}"
             if block.type == "tool_result":
-                if role != "user" or awaited.pop(block.tool_use_id, None) is None:
+                is_due = awaited.pop(block.tool_use_id, None) is not None or running.get(block.tool_use_id)
+                running[block.tool_use_id] = block.status == "running"
+                if role != "user" or not is_due:
                     problem = f"unexpected `tool_use_id` found in `tool_result` blocks: {block.tool_use_id}."
                     rule = "Each `tool_use` block of the previous message takes one result."
                     raise Refusal(f"{problem} {rule}", param=place)

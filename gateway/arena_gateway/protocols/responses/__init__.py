@@ -1,10 +1,12 @@
 """OpenAI Responses."""
 
 from arena_gateway.protocols.openai_rules import (
+    REQUEST_ID_HEADER,
     call_id,
     error_headers,
     provider_error,
     render_error,
+    request_id,
 )
 from arena_gateway.protocols.responses.reading import read_reply
 from arena_gateway.protocols.responses.request import NAME, parse
@@ -18,6 +20,7 @@ __all__ = [
     "DEFAULT_MODEL",
     "NAME",
     "PATH",
+    "REQUEST_ID_HEADER",
     "call_id",
     "check_reasoning",
     "error_headers",
@@ -28,6 +31,7 @@ __all__ = [
     "read_reply",
     "render",
     "render_error",
+    "request_id",
     "stream",
     "stream_error",
     "validate",

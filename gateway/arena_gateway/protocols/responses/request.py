@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Raw, Struct, field
 
 from arena_gateway.conversation import Call, Message, Prompt, Role, Tool, join_assistant_turns
 from arena_gateway.protocols.decoding import decode, decode_request, settings_of
@@ -14,6 +14,7 @@ NAME = "responses"
 
 CALLS = ("function_call", "custom_tool_call")
 RESULTS = ("function_call_output", "custom_tool_call_output")
+_TOOL_LOADERS = ("additional_tools", "tool_search_output")
 _ROLES: dict[str, Role] = {
     "system": "system",
     "developer": "system",
@@ -40,6 +41,9 @@ class Item(Struct):
     arguments: Any = None
     input: Any = None
     output: Any = None
+    is_async: bool | None = field(name="async", default=None)
+    encrypted_content: Any = None
+    tools: Raw = Raw()  # its shape depends on the kind of item
 
     @property
     def kind(self) -> str:
@@ -53,7 +57,16 @@ class Definition(Struct):
     parameters: dict[str, Any] | None = None
     strict: bool | None = None
     defer_loading: bool | None = None
+    is_async: bool | None = field(name="async", default=None)
     tools: "list[Definition] | None" = None  # a namespace's
+
+
+class Offer(Struct):
+    """A tool that the client runs. The provider runs the others, such as web search."""
+
+    definition: Definition
+    namespace: str | None  # as a call to it says
+    deferred: bool
 
 
 class _Text(Struct, omit_defaults=True):
@@ -88,6 +101,7 @@ class Wire(Struct):
     request: Request
     items: list[Item]
     tools: list[Definition]
+    offers: list[Offer]
 
 
 _request = msgspec.json.Decoder(Request)
@@ -103,27 +117,28 @@ def parse(body: bytes) -> Prompt:
     tools = decode(_tools, request.tools or b"null", "tools") or []
     instructions = decode(_instructions, request.instructions or b"null", "instructions")
     preamble = [Message("system", instructions)] if instructions else []
-    text = request.text or _Text()
+    text, store = request.text or _Text(), request.store is not False
+    offers = _offers(tools, items)
     return Prompt(
         protocol=NAME,
         model=request.model,
-        messages=join_assistant_turns([*preamble, *filter(None, map(_message, items))]),
+        messages=join_assistant_turns([*preamble, *filter(None, (_message(item, store) for item in items))]),
         preamble=len(preamble),
-        tools=list(_callable(tools)),
+        tools=[_tool(offer) for offer in offers],
         tool_choice=_tool_choice(request.tool_choice),
         response_format=_response_format(text.format or {}),
         temperature=request.temperature,
         sampling=settings_of(request, _Sampling) | ({"verbosity": text.verbosity} if text.verbosity else {}),
         stream=bool(request.stream),
-        store=request.store is not False,
+        store=store,
         previous_reply=request.previous_response_id or None,
         messages_bytes=len(request.input) + len(request.instructions),
         tools_bytes=len(request.tools),
-        wire=Wire(request, items, tools),
+        wire=Wire(request, items, tools, offers),
     )
 
 
-def _message(item: Item) -> Message | None:
+def _message(item: Item, store: bool) -> Message | None:
     kind = item.kind
     if kind == "message":
         content = item.content or ""
@@ -135,15 +150,46 @@ def _message(item: Item) -> Message | None:
         return Message("assistant", calls=[Call(item.name or "", arguments, item.call_id)])
     if kind in RESULTS:
         return Message("tool", result_text(item.output), call_id=item.call_id)
-    return Message("assistant", reference=item.id) if kind == "item_reference" else None
+    # Reasoning that comes back without its content has to be looked up, which fails unless it was stored.
+    is_bare = is_openai_reasoning(item) and not (store or item.encrypted_content or item.content)
+    return Message("assistant", reference=item.id) if kind == "item_reference" or is_bare else None
 
 
-def _callable(tools: list[Definition]) -> Iterator[Tool]:
-    """The tools that the client runs. The provider runs the others, such as web search."""
-    for tool in (member for group in tools for member in group.tools or [group]):
-        if tool.name and tool.type in ("function", "custom"):
-            description, parameters = tool.description or "", tool.parameters or {}
-            yield Tool(tool.name, description, parameters, bool(tool.strict), bool(tool.defer_loading))
+def is_openai_reasoning(item: Item) -> bool:
+    """Whether the item is reasoning with an id of OpenAI's. Other providers look nothing up by theirs."""
+    return item.type == "reasoning" and (item.id or "").startswith("rs_")
+
+
+def _offers(tools: list[Definition], items: list[Item]) -> list[Offer]:
+    """The request's tools, and those that its items load."""
+    loaded: dict[tuple[str | None, str | None], Offer] = {}
+    for index, item in enumerate(items):
+        if item.type in _TOOL_LOADERS:
+            listed = decode(_tools, item.tools or b"null", f"input[{index}].tools")
+            loaded |= {
+                (each.namespace, each.definition.name): each for each in _members(listed or [], loaded=True)
+            }
+    declared = _members(tools, loaded=False)
+    return [
+        *(each for each in declared if (each.namespace, each.definition.name) not in loaded),
+        *loaded.values(),
+    ]
+
+
+def _members(tools: list[Definition], loaded: bool) -> Iterator[Offer]:
+    for group in tools:
+        for tool in group.tools or [group]:
+            if tool.name and tool.type in ("function", "custom"):
+                # A tool that is loaded late, and is in no namespace, gets one of its own name.
+                namespace = group.name if group.tools or loaded or tool.defer_loading else None
+                yield Offer(tool, namespace, deferred=bool(tool.defer_loading) and not loaded)
+
+
+def _tool(offer: Offer) -> Tool:
+    tool = offer.definition
+    return Tool(
+        tool.name or "", tool.description or "", tool.parameters or {}, bool(tool.strict), offer.deferred
+    )
 
 
 def _tool_choice(choice: str | dict[str, Any] | None) -> str | None:

@@ -1,17 +1,26 @@
 """The Responses requests that OpenAI rejects."""
 
+from collections import Counter
 from itertools import zip_longest
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
 from arena_gateway.conversation import ErrorName, Message, Prompt, Reasoning, Refusal
-from arena_gateway.history import item_id, reasoning_id
+from arena_gateway.history import CALL_PREFIXES, item_id, reasoning_id
 from arena_gateway.protocols import openai_rules
 from arena_gateway.protocols.decoding import check_limits, missing
-from arena_gateway.protocols.responses.request import CALLS, RESULTS, Definition, Item, Wire
+from arena_gateway.protocols.responses.request import (
+    CALLS,
+    RESULTS,
+    Definition,
+    Item,
+    Wire,
+    is_openai_reasoning,
+)
 
 _CHAT_PARTS = ("text", "image_url", "file")
+_LONGEST_CALL_ID = 64
 
 
 class _Limits(Struct):
@@ -31,17 +40,14 @@ def validate(prompt: Prompt) -> None:
         raise missing("input")
     for index, tool in enumerate(wire.tools):
         _check_tool(tool, f"tools[{index}]")
-    if prompt.response_format and prompt.response_format.get("strict"):
-        schema = prompt.response_format.get("schema")
-        openai_rules.check_strict_schema(
-            schema, "response_format", "text.format.schema", "invalid_json_schema"
-        )
+    openai_rules.check_format(prompt.response_format, "text.format.schema", "invalid_json_schema")
     for index, item in enumerate(wire.items):
         _check_item(item, f"input[{index}]")
+    _check_ids_differ(wire.items)
     _check_reasoning_is_paired(wire.items)
     # The gateway keeps no conversation objects, so it cannot tell which calls one holds.
     if not request.conversation:
-        _check_calls_have_results(prompt.messages)
+        _check_calls_have_results(prompt.messages, wire)
 
 
 def check_reasoning(prompt: Prompt, given: dict[str | None, Reasoning]) -> None:
@@ -49,8 +55,9 @@ def check_reasoning(prompt: Prompt, given: dict[str | None, Reasoning]) -> None:
     wire: Wire = prompt.wire
     sent = {item.id for item in wire.items}
     for reasoning in given.values():
-        needed, stem = reasoning_id(reasoning.reply_id), item_id(reasoning.reply_id, 0)[:-2]
-        call = next((item.id for item in wire.items if item.id and item.id.startswith(stem)), None)
+        needed = reasoning_id(reasoning.reply_id)
+        stems = tuple(item_id(reasoning.reply_id, 0, prefix)[:-2] for prefix in CALL_PREFIXES.values())
+        call = next((item.id for item in wire.items if item.id and item.id.startswith(stems)), None)
         if call and needed not in sent:
             problem = f"was provided without its required 'reasoning' item: '{needed}'."
             raise Refusal(f"Item '{call}' of type 'function_call' {problem}", param="input")
@@ -68,21 +75,17 @@ def _check_tool(tool: Definition, place: str) -> None:
         return
     if tool.name is None:
         raise missing(f"{place}.name")
-    openai_rules.check_tool_name(tool.name, f"{place}.name")
-    if tool.strict:
-        subject, code = f"function '{tool.name}'", "invalid_function_parameters"
-        openai_rules.check_strict_schema(tool.parameters, subject, f"{place}.parameters", code)
+    openai_rules.check_function(tool.name, tool.parameters, bool(tool.strict), place)
 
 
 def _check_item(item: Item, place: str) -> None:
     kind = item.kind
+    if kind in CALLS or kind in RESULTS:
+        openai_rules.check_length(item.call_id or "", _LONGEST_CALL_ID, f"{place}.call_id")
     if kind == "message":
         _require(item, place, "role", "content")
         for number, part in enumerate(item.content if isinstance(item.content, list) else ()):
-            if part.type in _CHAT_PARTS:
-                param = f"{place}.content[{number}].type"
-                message = f"Invalid value: '{part.type}'. It is a type of the Chat Completions API."
-                raise Refusal(message, param=param, code="invalid_value")
+            _check_part(part.type, item.role, f"{place}.content[{number}].type")
     elif kind in CALLS:
         _require(item, place, "call_id", "name")
         if not item.call_id:
@@ -98,6 +101,23 @@ def _check_item(item: Item, place: str) -> None:
             raise Refusal(message, param=f"{place}.output", code="invalid_type")
 
 
+def _check_part(kind: str | None, role: str | None, param: str) -> None:
+    if kind in _CHAT_PARTS:
+        problem = "It is a type of the Chat Completions API."
+    elif role == "assistant" and kind == "input_text":
+        problem = "Supported values are: 'output_text' and 'refusal'."
+    else:
+        return
+    raise Refusal(f"Invalid value: '{kind}'. {problem}", param=param, code="invalid_value")
+
+
+def _check_ids_differ(items: list[Item]) -> None:
+    for repeated, count in Counter(item.id for item in items if item.id).items():
+        if count > 1:
+            advice = "Remove duplicate items from your input and try again."
+            raise Refusal(f"Duplicate item found with id {repeated}. {advice}", param="input")
+
+
 def _require(item: Item, place: str, *fields: str) -> None:
     for field in fields:
         if getattr(item, field) is None:
@@ -107,21 +127,24 @@ def _require(item: Item, place: str, *fields: str) -> None:
 def _check_reasoning_is_paired(items: list[Item]) -> None:
     """The provider knows by its id which item followed. All that shows here is that no such item does."""
     for item, following in zip_longest(items, items[1:]):
-        if item.type == "reasoning" and item.id and (not following or (following.role and not following.id)):
+        if is_openai_reasoning(item) and (not following or (following.role and not following.id)):
             message = (
                 f"Item '{item.id}' of type 'reasoning' was provided without its required following item."
             )
             raise Refusal(message, param="input")
 
 
-def _check_calls_have_results(messages: list[Message]) -> None:
-    calls = dict.fromkeys(call.id for message in messages for call in message.calls)
+def _check_calls_have_results(messages: list[Message], wire: Wire) -> None:
+    calls = {call.id: call.name for message in messages for call in message.calls}
+    # These may have a result, and need none.
+    optional = {item.call_id for item in wire.items if item.is_async or item.type == "tool_search_call"}
+    async_tools = {offer.definition.name for offer in wire.offers if offer.definition.is_async}
     results = dict.fromkeys(message.call_id for message in messages if message.role == "tool")
     for call_id in results:
-        if call_id is not None and call_id not in calls:
+        if call_id is not None and call_id not in calls and call_id not in optional:
             raise Refusal(
                 f"No tool call found for function call output with call_id {call_id}.", param="input"
             )
-    for call_id in calls:
-        if call_id not in results:
+    for call_id, name in calls.items():
+        if call_id not in results and call_id not in optional and name not in async_tools:
             raise Refusal(f"No tool output found for function call {call_id}.", param="input")

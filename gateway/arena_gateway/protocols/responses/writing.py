@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
-from arena_gateway.conversation import Prompt, Refusal, Reply, Turn, Usage
-from arena_gateway.history import item_id, reasoning_id
+from arena_gateway.conversation import Call, Prompt, Refusal, Reply, Turn, Usage
+from arena_gateway.history import CALL_PREFIXES, item_id, reasoning_id
 from arena_gateway.protocols import ids, openai_rules, sse
 from arena_gateway.protocols.reading import Json
 from arena_gateway.protocols.responses.request import Wire
@@ -104,7 +104,20 @@ def _call_steps(item: Json) -> Iterator[_Step]:
     yield "function_call_arguments.done", place | {"name": item["name"], "arguments": item["arguments"]}
 
 
-_ITEM_STEPS = {"message": _message_steps, "reasoning": _reasoning_steps, "function_call": _call_steps}
+def _custom_call_steps(item: Json) -> Iterator[_Step]:
+    place = {"item_id": item["id"]}
+    yield "output_item.added", {"item": item | {"status": "in_progress", "input": ""}}
+    for piece in sse.deltas(item["input"]):
+        yield "custom_tool_call_input.delta", place | {"delta": piece}
+    yield "custom_tool_call_input.done", place | {"input": item["input"]}
+
+
+_ITEM_STEPS = {
+    "message": _message_steps,
+    "reasoning": _reasoning_steps,
+    "function_call": _call_steps,
+    "custom_tool_call": _custom_call_steps,
+}
 
 
 def _opened(reply_id: str, prompt: Prompt) -> Json:
@@ -169,12 +182,22 @@ def _output(turn: Turn) -> list[Json]:
     if reply.text or not reply.calls:
         message = {"type": "message", "status": "completed", "role": "assistant", "content": [_part(reply)]}
         items.append({"id": item_id(turn.id), **message})
-    for index, call in enumerate(reply.calls):
-        called = {"call_id": call.id, "name": call.name, "arguments": call.arguments}
-        items.append(
-            {"id": item_id(turn.id, index), "type": "function_call", "status": "completed", **called}
-        )
-    return items
+    return items + [_call(turn, index, call) for index, call in enumerate(reply.calls)]
+
+
+def _call(turn: Turn, index: int, call: Call) -> Json:
+    """A call in the form that goes with its tool. One to an unknown tool is a function's."""
+    wire: Wire = turn.prompt.wire
+    offer = next((each for each in wire.offers if each.definition.name == call.name), None)
+    is_custom = offer is not None and offer.definition.type == "custom"
+    kind, field = ("custom_tool_call", "input") if is_custom else ("function_call", "arguments")
+    item: Json = {"id": item_id(turn.id, index, CALL_PREFIXES[kind]), "type": kind, "status": "completed"}
+    item |= {"call_id": call.id, "name": call.name, field: call.arguments}
+    if offer and offer.namespace:
+        item["namespace"] = offer.namespace
+    if offer and offer.definition.is_async:
+        item["async"] = True
+    return item
 
 
 def _part(reply: Reply) -> Json:
