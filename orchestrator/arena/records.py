@@ -100,6 +100,7 @@ class Score(TrialKey, frozen=True, kw_only=True):
     contacts: list[str] = []
     skipped_sleeps: list[float] = []
     seconds: float = 0.0
+    requests_hash: str = ""  # of their exact bytes, which spares a comparison from reading them
 
     @property
     def is_our_fault(self) -> bool:
@@ -126,6 +127,7 @@ class Settings(Struct, kw_only=True):
     max_requests: int | None = None
     recording: str | None = None  # in replay mode: the folder
     paced: bool = False
+    volatile: list[str] = []  # the patterns that --volatile gave
     trust_model_code: bool = False
     model: str | None = None  # None: the protocol's default
     temperature: float = 0.0
@@ -177,6 +179,10 @@ class Manifest(Struct, kw_only=True):
     planned_trials: int
     spent: Spent = field(default_factory=Spent)
     images: dict[str, str] = {}  # digests of the images that are no framework's
+
+    def volatile(self, framework: str) -> list[str]:
+        """The patterns of request text that varies from run to run."""
+        return self.frameworks[framework].declaration.volatile + self.settings.volatile
 
 
 def total_cost(costs: list[float | None]) -> float | None:

@@ -4,6 +4,7 @@ import os
 
 import pytest
 from support import FRESH, SHOP, SHUFFLED, captures, figures, run, write
+from support import arena as command
 
 from arena.built_in_arenas import built_in_names as arena_names
 from arena.frameworks import built_in_names, load_framework
@@ -67,6 +68,14 @@ def test_another_order_gives_the_same_captures_and_a_users_arena_passes(whole_ru
         key for key, capture in captures(second.folder).items() if capture != first.get(key, capture)
     ] == []
     assert {trial["outcome"] for trial in second.select(arena="shop")} == {"passed"}
+    baseline = tmp_path / "baseline.json"
+    baseline.write_text(command("report", whole_run.folder, "--format=json").stdout, "utf-8")
+    paired = len(second.trials) - len(second.select(arena="shop"))
+    for before in (whole_run.folder, baseline):
+        assert (
+            f"no change, in {paired} paired trials"
+            in command("compare", "--shared", before, second.folder).stdout
+        )
 
 
 def test_a_fresh_process_gives_the_same_captures_as_a_warm_one(whole_run, tmp_path):

@@ -12,6 +12,8 @@ from support import arena, run, write
 
 PLAIN, WORDY = "NOTE = ''", "NOTE = ' Think it over with great care, and then think it over once again.'"
 RELEASES = {
+    "0.8": ("NOTE = ' Be kind.'", ""),
+    "0.9": ("NOTE = '\\n\\nBe\\nkind.'", ""),
     "1.0": (PLAIN, ""),
     "1.1": (PLAIN, ""),
     "1.2": ("raise ImportError('the API has moved')", ""),
@@ -74,6 +76,14 @@ def test_it_finds_the_release_and_names_those_that_it_skipped(tiny, tmp_path):
         in done.stdout
     )
     assert "think it over once again" in done.stdout
+
+
+def test_it_finds_text_that_is_lost_whatever_the_tolerance(tiny, tmp_path):
+    folder, variables = tiny
+    options = ["--good=0.8", "--bad=1.1", "--tolerance=50", *ONE_ITEM]
+    done = arena("bisect", folder, *options, cwd=tmp_path, env=variables)
+    assert 'no longer sends "Be kind."' in done.stdout
+    assert "came in 1.0. The last release without it is 0.9." in done.stdout
 
 
 def test_latest_stands_beside_the_locked_release(tiny, tmp_path):

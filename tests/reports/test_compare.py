@@ -57,8 +57,18 @@ def test_a_missing_trial_fails_the_gate(good, tmp_path):
     assert "1 trials are new" in arena("compare", good, fuller).stdout
 
 
-def test_an_improvement_and_a_tolerated_rise_pass(good, longer):
-    assert [c["verdict"] for c in compared(longer, good, expect=0)["changes"]] == ["improvement"]
+def test_a_shorter_prompt_is_an_improvement_once_its_loss_is_accepted(good, longer):
+    [change] = compared(longer, good, expect=1)["changes"]
+    [lost] = change["lost"]
+    assert (lost["from"], lost["text"][:25]) == ("system", "Think hard, step by step.")
+    for form in ("table", "md", "junit"):
+        assert lost["id"] in arena("compare", longer, good, "--format", form, expect=1).stdout
+    assert "--accept 0 names no text" in arena("compare", longer, good, "--accept=0", expect=1).stdout
+    [change] = compared(longer, good, "--accept", lost["id"], expect=0)["changes"]
+    assert change["verdict"] == "improvement"
+
+
+def test_a_tolerated_rise_passes(good, longer):
     assert [c["verdict"] for c in compared(good, longer, "--tolerance=90", expect=0)["changes"]] == ["change"]
 
 

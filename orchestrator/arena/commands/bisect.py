@@ -22,6 +22,9 @@ import click
     metavar="PERCENT",
     help="Of tokens.",
 )
+@click.option(
+    "--accept", "accepted", multiple=True, metavar="ID", help="A lost text to look past. Repeatable."
+)
 @click.option("--out", type=click.Path(path_type=Path), help="A folder for one run of each release tried.")
 def command(
     framework: str,
@@ -32,12 +35,14 @@ def command(
     protocol: str | None,
     stream: bool,
     tolerance: float,
+    accepted: tuple[str, ...],
     out: Path | None,
 ) -> None:
-    """Find the release where an outcome or a cost changed. Each has its dependencies as of its date."""
+    """Find the release that brought what `compare` finds. Each has its dependencies as of its date."""
     from arena.bisecting import Bisection
     from arena.compare import compare
     from arena.compare.output import WRITERS
+    from arena.compare.rules import Leeway
     from arena.compare.sides import open_side
     from arena.errors import InputError
     from arena.frameworks import load_framework
@@ -45,6 +50,7 @@ def command(
     from arena.report.text import printable
     from arena.store import new_run_folder
 
+    leeway = Leeway(tolerance, accepted)
     loaded, folder = load_framework(framework), out or new_run_folder()
     if not loaded.declaration.package:
         raise InputError(f"{loaded.name} has no package, so it has no releases.")
@@ -60,10 +66,10 @@ def command(
     click.echo(f"{len(releases)} releases of {loaded.declaration.package}. The runs go to {folder}")
     if any(release.date is None for release in releases):
         click.echo("The index gives no dates, so dependencies stay as near to the lock as they can.")
-    bisection = Bisection(framework, options, folder, tolerance, lambda line: click.echo(printable(line)))
+    bisection = Bisection(framework, options, folder, leeway, lambda line: click.echo(printable(line)))
     found = bisection.narrow(releases)
     if found is None:
-        click.echo("No outcome, count of calls or cost differs between the two.")
+        click.echo("There is no regression and no improvement between the two.")
         return
     last, first = found
     between = [each.version for each in releases[releases.index(last) + 1 : releases.index(first)]]
@@ -72,4 +78,4 @@ def command(
         f"\nThe change came in {first.version}{also}. The last release without it is {last.version}.\n"
     )
     with open_side(bisection.run_of(last)) as before, open_side(bisection.run_of(first)) as after:
-        WRITERS["table"](compare(before, after, tolerance), sys.stdout)
+        WRITERS["table"](compare(before, after, leeway), sys.stdout)

@@ -26,18 +26,31 @@ import click
     "--shared", is_flag=True, help="Compare only the trials that both have, so that none is missing."
 )
 @click.option("--force", is_flag=True, help="Compare runs of another mode, model or arena contents.")
-def command(before: Path, after: Path, form: str, tolerance: float, shared: bool, force: bool) -> None:
-    """Show what changed between two runs. Exit 1 on a regression.
+@click.option(
+    "--accept", "accepted", multiple=True, metavar="ID", help="A lost text that is meant to go. Repeatable."
+)
+@click.option("--volatile", multiple=True, metavar="REGEX", help="Request text that may differ. Repeatable.")
+def command(
+    before: Path,
+    after: Path,
+    form: str,
+    tolerance: float,
+    shared: bool,
+    force: bool,
+    accepted: tuple[str, ...],
+    volatile: tuple[str, ...],
+) -> None:
+    """Show what changed between two runs. Exit 1 on a regression, and 2 if it cannot judge.
 
     Each side is a run's folder, or a file that `arena report --format json` wrote.
     """
     from arena.compare import compare
     from arena.compare.output import WRITERS
+    from arena.compare.rules import Leeway
     from arena.compare.sides import open_side
 
-    if not tolerance >= 0:
-        raise click.BadParameter("nan is not a number.", param_hint="--tolerance")
+    leeway = Leeway(tolerance, accepted, volatile)
     with open_side(before) as old, open_side(after) as new:
-        comparison = compare(old, new, tolerance, shared, force)
+        comparison = compare(old, new, leeway, shared, force)
         WRITERS[form](comparison, sys.stdout)
     raise SystemExit(comparison.exit_status)

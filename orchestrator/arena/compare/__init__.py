@@ -1,12 +1,23 @@
 """What changed between two runs, and whether any of it is a regression."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from arena.compare.changes import Change, exact_changes, interval_changes
+from arena.compare.changes import Change, judge, missing_trials
+from arena.compare.findings import GRAVEST_FIRST, TextLoss, Verdict
 from arena.compare.pairing import Group, pair_up
+from arena.compare.rules import Leeway
 from arena.compare.sides import Side
-from arena.compare.terms import changed_arenas, differing_models, differing_settings, version_changes
+from arena.compare.terms import (
+    changed_arenas,
+    differing_models,
+    differing_modes,
+    differing_settings,
+    version_changes,
+)
 from arena.errors import InputError
+
+_USUAL = Leeway()
 
 
 @dataclass
@@ -14,50 +25,85 @@ class Comparison:
     before: Side
     after: Side
     groups: list[Group]
-    changes: list[Change]  # regressions first
+    changes: list[Change]  # the gravest first
     versions: list[list[str]]
     incomparable: list[str]
     forced: bool
-    remarks: list[str] = field(default_factory=list)
+    untested: list[str]  # why the runs as a whole cannot pass, even if forced
+    remarks: list[str]
+
+    def with_verdict(self, verdict: Verdict) -> list[Change]:
+        return [change for change in self.changes if change.verdict == verdict]
 
     @property
     def regressions(self) -> list[Change]:
-        return [change for change in self.changes if change.verdict == "regression"]
+        return self.with_verdict("regression")
 
     @property
     def exit_status(self) -> int:
-        """A gate must not pass on runs that do not compare."""
+        """A gate must not pass what it cannot judge."""
         if self.regressions:
             return 1
-        return InputError.exit_status if self.incomparable and not self.forced else 0
+        is_open = self.untested or self.with_verdict("unjudged") or (self.incomparable and not self.forced)
+        return InputError.exit_status if is_open else 0
 
 
 def compare(
-    before: Side, after: Side, tolerance: float = 2.0, shared: bool = False, force: bool = False
+    before: Side, after: Side, leeway: Leeway = _USUAL, shared: bool = False, force: bool = False
 ) -> Comparison:
-    """`tolerance` is the rise in tokens, in percent, that is still no regression."""
-    incomparable = differing_models(before.manifest, after.manifest)
+    groups = [group for group in pair_up(before, after) if group.pairs or not shared]
+    changes, varied = [], 0
+    for group in groups:
+        if after.is_finished and not shared:
+            changes += missing_trials(group)
+        found, count = judge(group, leeway)
+        changes += found
+        varied += count
+    incomparable = differing_modes(before.manifest, after.manifest, same_replies=not varied)
+    incomparable = incomparable or differing_models(before.manifest, after.manifest)
     if incomparable and not force:
         raise InputError(
             f"The runs are not comparable. {' '.join(incomparable)} --force compares them anyway."
         )
-    incomparable += changed_arenas(before.manifest, after.manifest)
-    groups = [group for group in pair_up(before, after) if group.pairs or not shared]
     if not any(group.pairs or group.missing for group in groups):
         raise InputError(f"{before.name} and {after.name} have no trial to compare.")
-    remarks = differing_settings(before.manifest, after.manifest)
-    is_live = "live" in (before.manifest.settings.mode, after.manifest.settings.mode)
-    if is_live:
-        remarks.append("A live model varies, so a regression is a change whose whole 95% interval is worse.")
-    changes = []
-    for group in groups:
-        if not shared:
-            changes += [
-                Change.of(group, lost, "regression", "the trial is missing") for lost in group.missing
-            ]
-        changes += interval_changes(group, tolerance) if is_live else exact_changes(group, tolerance)
+    changes.sort(key=lambda change: GRAVEST_FIRST.index(change.verdict))
+    return Comparison(
+        before,
+        after,
+        groups,
+        changes,
+        version_changes(before.manifest, after.manifest),
+        incomparable + changed_arenas(before.manifest, after.manifest),
+        force,
+        list(_untested(before, after, groups)),
+        [*_remarks(before, after, groups, varied), *_unused(leeway, changes)],
+    )
+
+
+def _untested(before: Side, after: Side, groups: list[Group]) -> Iterator[str]:
+    for side in (before, after):
+        if not side.is_finished:
+            done = f"{len(side.scores):,} of its {side.manifest.planned_trials:,} trials"
+            yield f"{side.name} is not finished: it has {done}. `arena run --resume` runs the rest."
+    if not any(new.attempts or new.llm_calls for group in groups for _, new in group.pairs):
+        yield f"No paired trial of {after.name} asked the model, so nothing was tested."
+
+
+def _remarks(before: Side, after: Side, groups: list[Group], varied: int) -> Iterator[str]:
+    yield from differing_settings(before.manifest, after.manifest)
+    if varied:
+        yield (
+            f"The model's replies differ in {varied:,} of the paired trials, so a pass rate or a cost "
+            "regresses only if its whole 95% interval is worse."
+        )
+    for side in (before, after):
+        if not side.keeps_requests:
+            yield f"{side.name} keeps no requests, so their text is compared only by its size."
     if added := sum(len(group.added) for group in groups):
-        remarks.append(f"{added:,} trials are new, and have nothing to be compared with.")
-    changes.sort(key=lambda change: change.verdict != "regression")
-    versions = version_changes(before.manifest, after.manifest)
-    return Comparison(before, after, groups, changes, versions, incomparable, force, remarks)
+        yield f"{added:,} trials are new, and have nothing to be compared with."
+
+
+def _unused(leeway: Leeway, changes: list[Change]) -> list[str]:
+    lost = {each.lost.id for change in changes for each in change.findings if isinstance(each, TextLoss)}
+    return [f"--accept {name} names no text that was lost." for name in leeway.accepted if name not in lost]

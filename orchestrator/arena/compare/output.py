@@ -10,11 +10,14 @@ import msgspec
 
 from arena.compare import Comparison
 from arena.compare.changes import Change
+from arena.compare.findings import TextLoss
+from arena.compare.lost_text import LostText
+from arena.compare.wording import source_of
 from arena.report.formats import markdown_section
 from arena.report.junit import Case, trial_name, write_junit
 from arena.report.table import Table
 from arena.report.terminal import print_tables
-from arena.report.text import fenced, for_markdown, printable
+from arena.report.text import fenced, for_markdown, one_line, printable
 
 _MOST_ROWS = 40
 _MOST_DIFFS = 8
@@ -60,23 +63,50 @@ def _place(change: Change) -> str:
 
 
 def _tables(comparison: Comparison) -> list[Table]:
-    rows = [[change.verdict, change.entry, _place(change), change.what] for change in comparison.changes]
-    more = [f"{len(rows) - _MOST_ROWS:,} more are in the json format."] * (len(rows) > _MOST_ROWS)
+    changes = comparison.changes
+    rows = [[change.verdict, change.entry, _place(change), change.what] for change in changes[:_MOST_ROWS]]
     tables = [
-        Table("Changes", ["verdict", "framework", "trial", "what changed"], rows[:_MOST_ROWS], more),
+        Table("Changes", ["verdict", "framework", "trial", "what changed"], rows, _more(len(changes))),
+        _lost_table(comparison),
         Table("Versions", ["framework", "package", "before", "after"], comparison.versions),
     ]
     return [table for table in tables if table.rows]
 
 
+def _lost_table(comparison: Comparison) -> Table:
+    losses = [loss for change in comparison.regressions for loss in _losses(change)]
+    texts = {loss.id: loss for loss in losses}
+    rows = [
+        [name, source_of(texts[name]), f"{trials:,}", one_line(texts[name].text)]
+        for name, trials in Counter(loss.id for loss in losses).most_common(_MOST_ROWS)
+    ]
+    notes = [*_more(len(texts)), "If a loss is meant, pass --accept ID, or make the later run your baseline."]
+    return Table("Text that the model is no longer sent", ["id", "from", "trials", "text"], rows, notes)
+
+
+def _losses(change: Change) -> list[LostText]:
+    """Those that are not accepted."""
+    return [
+        each.lost for each in change.findings if isinstance(each, TextLoss) and each.verdict == "regression"
+    ]
+
+
+def _more(rows: int) -> list[str]:
+    return [f"{rows - _MOST_ROWS:,} more are in the json format."] if rows > _MOST_ROWS else []
+
+
 def _conclusion(comparison: Comparison) -> list[str]:
     counts = Counter(change.verdict for change in comparison.changes)
-    found = ", ".join(f"{count:,} {verdict}{'s' * (count > 1)}" for verdict, count in counts.items())
+    found = ", ".join(
+        f"{count:,} {verdict}{'s' if count > 1 and verdict != 'unjudged' else ''}"
+        for verdict, count in counts.items()
+    )
     paired = sum(len(group.pairs) for group in comparison.groups)
     sides = f"{comparison.before.name} → {comparison.after.name}"
     return [
         *comparison.remarks,
         *(f"Not comparable: {reason}" for reason in comparison.incomparable),
+        *(f"Not judged: {reason}" for reason in comparison.untested),
         f"{sides}: {found or 'no change'}, in {paired:,} paired trial{'s' * (paired != 1)}.",
     ]
 
@@ -101,6 +131,8 @@ def _write_json(comparison: Comparison, out: TextIO) -> None:
     names = ("entry", "arena", "item", "verdict", "what")
     document = {
         "regressions": len(comparison.regressions),
+        "unjudged": len(comparison.with_verdict("unjudged")),
+        "untested": comparison.untested,
         "incomparable": comparison.incomparable,
         "remarks": comparison.remarks,
         "versions": [
@@ -108,7 +140,11 @@ def _write_json(comparison: Comparison, out: TextIO) -> None:
             for row in comparison.versions
         ],
         "changes": [
-            {name: getattr(change, name) for name in names} | {"diff": request_diff(comparison, change)}
+            {name: getattr(change, name) for name in names}
+            | {
+                "lost": [{"id": each.id, "from": each.source, "text": each.text} for each in _losses(change)],
+                "diff": request_diff(comparison, change),
+            }
             for change in comparison.changes
         ],
     }
@@ -123,8 +159,12 @@ def _write_junit(comparison: Comparison, out: TextIO) -> None:
     }
     for change in comparison.regressions:
         key = change.entry, change.arena, change.item or change.what
-        cases[key] = Case(*key, "failure", change.what, request_diff(comparison, change))
-    reasons = [] if comparison.forced else comparison.incomparable
+        hints = [f"--accept {lost.id}: {one_line(lost.text)}" for lost in _losses(change)]
+        cases[key] = Case(*key, "failure", change.what, "\n".join([*hints, request_diff(comparison, change)]))
+    for change in comparison.with_verdict("unjudged"):
+        key = change.entry, change.arena, change.item or change.what
+        cases[key] = Case(*key, "error", change.what)
+    reasons = comparison.untested + ([] if comparison.forced else comparison.incomparable)
     write_junit(
         [*cases.values(), *(Case("wirearena", "comparable", why, "error", why) for why in reasons)], out
     )

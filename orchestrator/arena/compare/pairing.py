@@ -9,6 +9,7 @@ from arena.compare.sides import Side
 from arena.findings.results import label_entries
 from arena.records import Entry, Score
 
+Pair = tuple[Score, Score]
 Trials = dict[tuple[str, str, int], Score]
 
 
@@ -20,7 +21,7 @@ class Group:
     arena: str
     before: Side
     after: Side
-    pairs: list[tuple[Score, Score]] = field(default_factory=list)
+    pairs: list[Pair] = field(default_factory=list)
     missing: list[Score] = field(default_factory=list)
     added: list[Score] = field(default_factory=list)
 

@@ -10,10 +10,12 @@ import msgspec
 from arena.errors import InputError
 from arena.records import FORMAT_VERSION, Manifest, Score
 from arena.report.baseline import Baseline
-from arena.report.outline import outline
+from arena.report.outline import ReplyMark, outline, reply_marks
 from arena.report.run_report import RunReport
 from arena.report.summary import SUMMARY, read_summary
-from arena.store import read_run
+from arena.scoring import hash_requests
+from arena.store import Store, read_run
+from arena_gateway.capture import Exchange
 
 
 @dataclass(frozen=True)
@@ -21,21 +23,42 @@ class Side:
     name: str
     manifest: Manifest
     scores: list[Score]
-    outline: Callable[[Score], list[str] | None] = lambda _: None  # None: it keeps no requests
+    # Of a trial. None: it is not kept.
+    outline: Callable[[Score], list[str] | None] = lambda _: None
+    replies: Callable[[Score], list[ReplyMark] | None] = lambda _: None
+    requests_hash: Callable[[Score], str] = lambda score: score.requests_hash
+    keeps_requests: bool = True
+
+    @property
+    def is_finished(self) -> bool:
+        return len(self.scores) >= self.manifest.planned_trials
 
 
 @contextlib.contextmanager
 def open_side(path: Path) -> Iterator[Side]:
     if (path / SUMMARY).exists():
         summary = read_summary(path)
-        yield Side(str(path), summary.manifest, summary.scores)
+        yield Side(str(path), summary.manifest, summary.scores, keeps_requests=False)
     elif path.is_dir():
         with read_run(path) as store:
-            scores = RunReport(store).scores
-            yield Side(str(path), store.manifest, scores, lambda score: list(outline(store, score)))
+            yield _stored_side(store)
     else:
         baseline = _read_baseline(path)
-        yield Side(str(path), baseline.manifest, baseline.trials, baseline.outline)
+        yield Side(str(path), baseline.manifest, baseline.trials, baseline.outline, baseline.replies_of)
+
+
+def _stored_side(store: Store) -> Side:
+    def exchanges(score: Score) -> list[Exchange]:
+        return store.evidence(score)[0].exchanges
+
+    return Side(
+        str(store.folder),
+        store.manifest,
+        RunReport(store).scores,
+        lambda score: list(outline(exchanges(score), store.manifest.volatile(score.framework))),
+        lambda score: reply_marks(exchanges(score)),
+        lambda score: score.requests_hash or hash_requests(exchanges(score)),
+    )
 
 
 def _read_baseline(path: Path) -> Baseline:

@@ -6,12 +6,16 @@ from arena_gateway.protocols import PROTOCOLS
 _SETTINGS = ("mode", "provider", "temperature", "max_calls", "timeout", "deadline", "real_time")
 
 
+def differing_modes(before: Manifest, after: Manifest, same_replies: bool) -> list[str]:
+    """A script does not compare with a real model. A replay is whichever it plays."""
+    old, new = before.settings.mode, after.settings.mode
+    if (old == "mock") == (new == "mock") or ("replay" in (old, new) and same_replies):
+        return []
+    return [f"The mode was {old}, and is {new}."]
+
+
 def differing_models(before: Manifest, after: Manifest) -> list[str]:
     old, new = before.settings, after.settings
-    if (old.mode == "mock") != (
-        new.mode == "mock"
-    ):  # a replay has a live run's replies, so those two compare
-        return [f"The mode was {old.mode}, and is {new.mode}."]
     defaults = {PROTOCOLS[entry.protocol].DEFAULT_MODEL for entry in after.entries}
     if any((old.model or default) != (new.model or default) for default in defaults):
         return [f"The model was {old.model or 'the default'}, and is {new.model or 'the default'}."]

@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from arena.compare import compare
+from arena.compare.rules import Leeway
 from arena.compare.sides import Side
 from arena.errors import InputError
 from arena.report.run_report import RunReport
@@ -64,7 +65,7 @@ def _holds_records(value: object) -> bool:
 def differences(reference: Summary, fresh: Summary) -> Iterator[str]:
     """In all that does not depend on the clock or the machine. An improvement is a difference too."""
     sides = (Side("", summary.manifest, summary.scores) for summary in (reference, fresh))
-    comparison = compare(next(sides), next(sides), tolerance=0, force=True)
+    comparison = compare(next(sides), next(sides), Leeway(tolerance=0), force=True)
     yield from comparison.incomparable
     yield from (f"{c.entry}, {c.arena}/{c.item}: {c.what}" for c in comparison.changes)
     for group in comparison.groups:

@@ -1,5 +1,6 @@
 """Scores a trial from what the gateway captured and what the worker returned. No I/O."""
 
+import hashlib
 from base64 import b64decode
 
 from msgspec.structs import asdict
@@ -9,7 +10,7 @@ from arena.scoring import cost, effects, feedback, invariants
 from arena.scoring.transcript import Transcript
 from arena.scoring.verdict import verdict
 from arena.trials import Trial
-from arena_gateway.capture import Capture
+from arena_gateway.capture import Capture, Exchange
 from arena_gateway.dialects import compact_json
 from arena_gateway.patience import TooSlow
 from arena_worker.job import Result
@@ -60,4 +61,12 @@ def _score(trial: Trial, capture: Capture, legs: list[Result], seconds: float) -
         reported_prompt_tokens=[leg.usage.prompt_tokens if leg.usage else None for leg in legs],
         skipped_sleeps=[round(sleep, 1) for leg in legs for sleep in leg.skipped_sleeps],
         seconds=round(seconds, 4),
+        requests_hash=hash_requests(capture.exchanges),
     )
+
+
+def hash_requests(exchanges: list[Exchange]) -> str:
+    digest = hashlib.sha256()
+    for exchange in exchanges:
+        digest.update(exchange.request)
+    return digest.hexdigest()[:16]
