@@ -68,6 +68,12 @@ def test_a_shorter_prompt_is_an_improvement_once_its_loss_is_accepted(good, long
     assert change["verdict"] == "improvement"
 
 
+def test_another_estimate_of_the_same_requests_is_no_regression(good, tmp_path):
+    earlier = edited_baseline(good, tmp_path / "a.json", lambda d: d["trials"][0].update(prompt_tokens=100))
+    [change] = compared(earlier, good, expect=0)["changes"]
+    assert change["what"].startswith("the same requests are estimated at")
+
+
 def test_a_tolerated_rise_passes(good, longer):
     assert [c["verdict"] for c in compared(good, longer, "--tolerance=90", expect=0)["changes"]] == ["change"]
 

@@ -41,6 +41,12 @@ class Evidence:
         own = self.side.requests_hash(self.score)
         return bool(own) and own == other.side.requests_hash(other.score)
 
+    def says_the_same_as(self, other: "Evidence") -> bool | None:
+        """But for volatile text, and the order of a batch's results. None: a side keeps no requests."""
+        if self.requests is None or other.requests is None:
+            return None
+        return list(map(sorted, self.requests)) == list(map(sorted, other.requests))
+
 
 def shared_replies(old: Evidence, new: Evidence) -> int | None:
     """How many replies came before the first that differs. None: none differs, as far as both trials went."""

@@ -50,6 +50,14 @@ class Count(Finding):
 
 
 @dataclass(frozen=True)
+class Recount(Finding):
+    """The same requests have another estimate of their tokens, as they may under another wirearena."""
+
+    was: int
+    now: int
+
+
+@dataclass(frozen=True)
 class TextLoss(Finding):
     """One that the user has accepted is a mere change."""
 

@@ -12,6 +12,7 @@ from arena.compare.findings import (
     Finding,
     InvariantChange,
     Measure,
+    Recount,
     TextLoss,
     TextUnknown,
     Verdict,
@@ -114,7 +115,7 @@ def _breaches(old: Score, new: Score) -> Iterator[InvariantChange]:
         yield InvariantChange("improvement" if counted([new]) else "change", name, False)
 
 
-def _counts(before: Evidence, after: Evidence, tolerance: float) -> Iterator[Count]:
+def _counts(before: Evidence, after: Evidence, tolerance: float) -> Iterator[Finding]:
     old, new = before.score, after.score
     # A trial that now runs to its end rightly makes more calls, and one that stops early saves nothing.
     is_judged = ending(old) == ending(new) or old.llm_calls == new.llm_calls
@@ -129,7 +130,11 @@ def _counts(before: Evidence, after: Evidence, tolerance: float) -> Iterator[Cou
     elif old.attempts != new.attempts:
         yield Count("change", "attempts", old.attempts, new.attempts)
     if _prompt_tokens_differ(before, after):
-        yield count("prompt tokens", old.prompt_tokens, new.prompt_tokens, tolerance, _main_source(old, new))
+        was, now = old.prompt_tokens, new.prompt_tokens
+        if _is_recount(before, after):
+            yield Recount("change", was, now)
+        else:
+            yield count("prompt tokens", was, now, tolerance, _main_source(old, new))
     if old.completion_tokens != new.completion_tokens:
         yield count("completion tokens", old.completion_tokens, new.completion_tokens, tolerance)
 
@@ -139,7 +144,14 @@ def _prompt_tokens_differ(old: Evidence, new: Evidence) -> bool:
     difference = abs(new.score.prompt_tokens - old.score.prompt_tokens)
     if difference == 0 or difference > _VOLATILE_TOKENS * len(new.volatile) * new.score.llm_calls:
         return difference > 0
-    return old.requests is not None and new.requests is not None and old.requests != new.requests
+    return old.says_the_same_as(new) is False
+
+
+def _is_recount(old: Evidence, new: Evidence) -> bool:
+    if not (old.score.tokens_estimated or new.score.tokens_estimated):
+        return False
+    # An outline leaves out images and the provider's own tools, which the size does not.
+    return old.score.request_bytes == new.score.request_bytes and bool(old.says_the_same_as(new))
 
 
 def _main_source(old: Score, new: Score) -> str | None:

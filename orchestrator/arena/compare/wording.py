@@ -6,6 +6,7 @@ from arena.compare.findings import (
     Finding,
     InvariantChange,
     Missing,
+    Recount,
     TextLoss,
     TextUnknown,
     TooFew,
@@ -48,6 +49,8 @@ def _phrase(finding: Finding) -> str:
             return f"now {'breaks' if is_broken else 'keeps'} the invariant {name}"
         case Count():
             return _count(finding)
+        case Recount(was=was, now=now):
+            return f"the same requests are estimated at {now:,} tokens, and were at {was:,}"
         case TextLoss(verdict=verdict, lost=lost):
             accepted = "" if verdict == "regression" else ", as accepted"
             return f'no longer sends "{one_line(lost.text, _LONGEST_QUOTE)}"{accepted}'
