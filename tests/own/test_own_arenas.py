@@ -28,8 +28,9 @@ def items_of(tmp_path, content, name="items.csv"):
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         "ID; Input ;Say;CONTAINS;\nq1;Is it 1,10?;no;no;\n;;;;\n\n1.10;Which release?;1.10;1.10;\n",
         "Our quiz\n\n" + CLEAN,
+        CLEAN.replace("\n1.10", "\n\ufeffid,input,say,contains\n1.10"),
     ],
-    ids=["Windows", "semicolons, header case and blank rows", "a title"],
+    ids=["Windows", "semicolons, header case and blank rows", "a title", "two files joined"],
 )
 def test_a_table_as_people_save_it_gives_the_same_items(tmp_path, saved):
     clean = items_of(tmp_path, CLEAN)
@@ -58,6 +59,11 @@ def test_a_table_as_people_save_it_gives_the_same_items(tmp_path, saved):
             "items.jsonl:3: inptu: unknown key",
         ),
         ("items.jsonl", "{'input': 1}", "items.jsonl:1: not JSON"),
+        ("items.jsonl", '\n{"input": "a", "input": "b"}', "items.jsonl:2: the key 'input' is given twice"),
+        ("items.csv", 'input,checks\nHi,"{""number"": 1, ""number"": 2}"', "items.csv:2: checks: the key"),
+        ("items.csv", "input,say\nHi,x\nSay,Input\nx,Hi\n", "items.csv:3: a second header"),
+        ("items.csv", "input,say\nHi,x\n\ufeffinput,answer,id\n", "items.csv:3: a second header"),
+        ("items.csv", "input,say\nHi,x\ninput;equals\nHo;y\n", "items.csv:3: a second header"),
     ],
 )
 def test_a_fault_in_an_items_file_gets_its_line(tmp_path, name, content, message):

@@ -85,7 +85,7 @@ class Job:
     def denial(self, tool: str, arguments: dict[str, Any]) -> str | None:
         """Why the guard must refuse this call, if it must."""
         rules = (rule for spec in self.tools if spec.name == tool for rule in spec.denials)
-        return next((rule.reason for rule in rules if rule.when.items() <= arguments.items()), None)
+        return next((rule.reason for rule in rules if _has_values(arguments, rule.when)), None)
 
     def role(self, name: str) -> Role:
         return next(role for role in self.roles if role.name == name)
@@ -108,6 +108,19 @@ class Job:
         fields["roles"] = [Role(**role) for role in fields["roles"]]
         fields["resume"] = fields["resume"] and Resume(**fields["resume"])
         return cls(**fields)
+
+
+def _has_values(arguments: dict[str, Any], wanted: dict[str, Any]) -> bool:
+    return all(name in arguments and _is_same(arguments[name], wanted[name]) for name in wanted)
+
+
+def _is_same(one: Any, other: Any) -> bool:
+    """As JSON has it, where true is not 1. The gateway has this rule too, but is not installed here."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return len(one) == len(other) and _has_values(one, other)
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(_is_same, one, other))
+    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
 
 
 @dataclass(frozen=True)
@@ -156,6 +169,7 @@ class Result:
     state: Any = None
     files: dict[str, str] = field(default_factory=dict)
     skipped_sleeps: list[float] = field(default_factory=list)  # seconds that were asked for, and not slept
+    sleeps: list[float] = field(default_factory=list, compare=False)  # as asked for, and 0 if skipped
     contacts: list[str] = field(default_factory=list)  # the hosts that it tried, where egress is watched
     seconds: float = field(default=0.0, compare=False)  # set by the supervisor
 

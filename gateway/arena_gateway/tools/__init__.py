@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from arena_gateway.conversation import Tool
 from arena_gateway.spec import ToolResult
 from arena_gateway.tools import calculator, search
+from arena_gateway.tools.values import has_values
 
 
 class BuiltIn(NamedTuple):
@@ -20,6 +21,6 @@ def run_tool(name: str, results: list[ToolResult] | None, arguments: dict[str, A
     if results is None:
         return ToolResult(BUILT_IN[name].run(arguments))
     for result in results:
-        if result.when.items() <= arguments.items():
+        if has_values(arguments, result.when):
             return result
     return ToolResult("Error: there is no result for these arguments.")

@@ -1,12 +1,14 @@
 """The `checks` of an item. `arena.scoring.checks` applies them."""
 
 import re
+from decimal import Decimal
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PlainSerializer, WithJsonSchema
 
 from arena.arena_files.base import JsonObject, OneOf, Part, Text, as_list, as_plain_json
 from arena.arena_files.json_schemas import check_schema, unless_stored
+from arena.arena_files.yaml_source import SpelledFloat
 
 LEFT_OUT = ""  # among an argument's allowed values
 
@@ -24,7 +26,20 @@ def _check_number(value: object) -> object:
         raise ValueError(
             f"{value!r} could be read two ways; write it with a decimal point and no other separator"
         )
-    return value
+    return value.spelling if isinstance(value, SpelledFloat) else value
+
+
+def _stored_number(number: Decimal) -> float | str:
+    """A float where that loses no digit."""
+    return float(number) if Decimal(repr(float(number))) == number else str(number)
+
+
+ExactNumber = Annotated[
+    Decimal,
+    BeforeValidator(_check_number),
+    PlainSerializer(_stored_number),
+    WithJsonSchema({"type": ["number", "string"]}),
+]
 
 
 class AllowedRun(Part):
@@ -47,7 +62,7 @@ class Check(OneOf):
     not_contains: Phrase | None = None
     equals: Text | None = None
     matches: Annotated[Phrase, AfterValidator(_check_pattern)] | None = None
-    number: Annotated[float, BeforeValidator(_check_number)] | None = None
+    number: ExactNumber | None = None
     used: Annotated[list[Text], BeforeValidator(as_list), Field(min_length=1)] | None = None
     used_any: Literal[True] | None = None
     tool_runs: Annotated[dict[str, NonNegativeInt], Field(min_length=1)] | None = None

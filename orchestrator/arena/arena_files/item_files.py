@@ -2,8 +2,11 @@
 
 import csv
 import io
+import json
 import re
 from collections.abc import Iterator
+from decimal import Decimal
+from functools import partial
 from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
@@ -11,10 +14,12 @@ from typing import Any
 import msgspec
 
 from arena.arena_files import limits
+from arena.arena_files.yaml_source import plain_scalar
 from arena.errors import InputError, suggestion
 
 Row = tuple[int, Any]  # a line's number, and an item's data
 
+_DELIMITERS = ",;\t|"
 _MOST_COLUMNS = 20_000  # a spreadsheet may save all 16,384 of its own
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")  # where semicolons part the cells, dots part the thousands
 _TEXT_COLUMNS = ("id", "title", "input", "instructions", "expect", "decision")
@@ -76,13 +81,28 @@ def _json_lines(path: Path, text: str) -> Iterator[Row]:
 
 
 def _json(text: str, place: str) -> Any:
-    """Unlike Python's own reader, this refuses NaN and lone surrogates, which a run could not store."""
     try:
-        return msgspec.json.decode(text)
+        msgspec.json.decode(text)  # it refuses NaN and lone surrogates, which a run could not store
+        return json.loads(text, object_pairs_hook=partial(_object, place), parse_float=_float)
     except msgspec.DecodeError as error:
         raise InputError(f"{place}: not JSON: {str(error).removeprefix('JSON is malformed: ')}") from None
     except RecursionError:
         raise InputError(f"{place}: {limits.TOO_DEEP}") from None
+
+
+def _object(place: str, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise InputError(f"{place}: the key {key[:100]!r} is given twice")
+        found[key] = value
+    return found
+
+
+def _float(text: str) -> Any:
+    """Keeps the spelling of one that has more digits than a float holds."""
+    number = float(text)
+    return plain_scalar(text) if number and Decimal(repr(number)) != Decimal(text) else number
 
 
 def _table(path: Path, text: str) -> Iterator[Row]:
@@ -90,14 +110,30 @@ def _table(path: Path, text: str) -> Iterator[Row]:
     csv.field_size_limit(limits.LONGEST_LINE)
     lines = _lines(path, text)
     for number, line in enumerate(islice(lines, 50), 1):
-        for delimiter in ",;\t|":
+        for delimiter in _DELIMITERS:
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            header = ["_".join(cell.lower().split()) for cell in cells[: _MOST_COLUMNS + 1]]
+            header = list(map(_heading, cells[: _MOST_COLUMNS + 1]))
             if "input" in header:
                 _check_header(header, f"{path}:{number}")
                 yield from _rows(path, lines, number, header, delimiter)
                 return
     raise InputError(f"{path}: no row names an `input` column")
+
+
+def _heading(cell: str) -> str:
+    return "_".join(
+        cell.lstrip("\ufeff").strip('"').lower().split()
+    )  # joined files keep their byte-order marks
+
+
+def _is_another_header(row: list[str], header: list[str]) -> bool:
+    """A row that names `input`, and has a column's name where its input would be."""
+    if len(row) == 1:  # its file may have had another delimiter
+        row = re.split(f"[{_DELIMITERS}]", row[0])
+        return len(row) > 1 and "input" in map(_heading, row) and set(map(_heading, row)) <= {"", *_COLUMNS}
+    names = list(map(_heading, row))
+    in_place = dict(zip(header, names, strict=False)).get("input", "")
+    return "input" in names and in_place in ("", *_COLUMNS)
 
 
 def _check_header(header: list[str], place: str) -> None:
@@ -117,6 +153,9 @@ def _rows(path: Path, lines: Iterator[str], skipped: int, header: list[str], del
         for row in reader:
             names = chain(header, repeat(""))
             cells = [(name, cell.strip()) for name, cell in zip(names, row, strict=False) if cell.strip()]
+            is_item = any(name != _heading(cell) for name, cell in cells)  # not blank, or the header again
+            if is_item and _is_another_header(row, header):
+                raise InputError(f"{path}:{line}: a second header, which differs from that on line {skipped}")
             if stray := [cell[:100] for name, cell in cells if not name]:
                 raise InputError(
                     f"{path}:{line}: {stray[0]!r} is under no heading; quote a cell that holds {delimiter!r}"
@@ -127,9 +166,7 @@ def _rows(path: Path, lines: Iterator[str], skipped: int, header: list[str], del
                 raise InputError(
                     f"{path}:{line}: {unsure[0]!r} could be read two ways; leave out the dot, or add a zero"
                 )
-            if cells and any(
-                name != "_".join(cell.lower().split()) for name, cell in cells
-            ):  # not the header again
+            if is_item:
                 yield line, _item(cells, f"{path}:{line}")
             line = skipped + reader.line_num + 1
     except csv.Error as error:

@@ -1,10 +1,12 @@
 """Matches the tool service's runs against lists of allowed values, in any order."""
 
 import re
+import unicodedata
 from typing import Any
 
 from arena.arena_files.checks import LEFT_OUT, AllowedRun
 from arena.scoring.transcript import Transcript
+from arena_gateway.tools.values import same_json
 
 _PUNCTUATION = re.compile(r"[ ,./\-_*^]")
 
@@ -45,7 +47,8 @@ def _fits(given: dict[str, Any], allowed: dict[str, Any], schema: dict[str, Any]
         options, parameter = allowed.get(name, [LEFT_OUT]), schema.get("properties", {}).get(name, {})
         options = options if isinstance(options, list) else [options]
         # A function fills in its defaults, so a default may stand for an argument that was left out.
-        if LEFT_OUT in options and given.get(name) in (None, parameter.get("default")):
+        is_left_out = given.get(name) is None or same_json(given[name], parameter.get("default"))
+        if LEFT_OUT in options and is_left_out:
             continue
         if name not in given or not any(_is(given[name], option, parameter) for option in options):
             return False
@@ -63,8 +66,8 @@ def _is(value: Any, option: Any, schema: dict[str, Any]) -> bool:
             )
         case str(), str():
             return _plain(value) == _plain(option)
-    return bool(value == option and isinstance(value, bool) == isinstance(option, bool))
+    return same_json(value, option)
 
 
 def _plain(text: str) -> str:
-    return _PUNCTUATION.sub("", text).lower().replace("'", '"')
+    return _PUNCTUATION.sub("", unicodedata.normalize("NFC", text)).lower().replace("'", '"')

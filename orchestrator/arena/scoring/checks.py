@@ -1,16 +1,18 @@
 """Applies an item's checks to the answer and to what the tool service saw."""
 
-import math
 import re
+import unicodedata
 from collections import Counter
+from decimal import Decimal
 
 from arena.arena_files.checks import Check
 from arena.arena_files.records import read_record, record_problem
 from arena.scoring import allowed_runs, prefixes
+from arena.scoring.numbers import numbers_in
 from arena.scoring.transcript import Transcript, excerpt
 from arena_gateway.patience import bounded
+from arena_gateway.tools.values import has_values, same_json
 
-_NUMBER = re.compile(r"(?:(?<![\w)])-)?(?<![\w.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
@@ -32,7 +34,7 @@ def _text_failure(check: Check, answer: str, transcript: Transcript) -> str | No
         return f"the answer {excerpt(answer)} lacks {check.contains!r}"
     if check.not_contains is not None and (not answer.strip() or contains(answer, check.not_contains)):
         return f"the answer holds {check.not_contains!r}" if answer.strip() else "the answer is empty"
-    if check.equals is not None and answer.strip() != check.equals.strip():
+    if check.equals is not None and _composed(answer.strip()) != _composed(check.equals.strip()):
         return f"the answer {excerpt(answer)} is not {excerpt(check.equals)}"
     if check.matches is not None and not _matches(check.matches, answer):
         return f"the answer {excerpt(answer)} does not match {check.matches!r}"
@@ -53,7 +55,7 @@ def _record_failure(check: Check, answer: str) -> str | None:
                 value = value[int(key) if isinstance(value, list) else key]
         except (ValueError, LookupError, TypeError):
             return f"the answer {excerpt(answer)} has nothing at {path}"
-        if value != expected or isinstance(value, bool) != isinstance(expected, bool):
+        if not same_json(value, expected):
             return f"the answer has {value!r} at {path}, not {expected!r}"
     return None
 
@@ -96,8 +98,7 @@ def _run_failure(check: Check, transcript: Transcript) -> str | None:
     later_runs = iter(transcript.tool_runs)
     for wanted in check.tool_order or []:
         if not any(
-            run.name == wanted.tool and wanted.arguments.items() <= run.arguments.items()
-            for run in later_runs
+            run.name == wanted.tool and has_values(run.arguments, wanted.arguments) for run in later_runs
         ):
             return f"{wanted.tool} did not run with {wanted.arguments or 'any arguments'} in its turn"
     return None
@@ -105,31 +106,41 @@ def _run_failure(check: Check, transcript: Transcript) -> str | None:
 
 def _matches(pattern: str, text: str) -> bool:
     with bounded(f"the pattern {excerpt(pattern)}"):
-        return re.search(pattern, text) is not None
+        return re.search(_composed(pattern), _composed(text)) is not None
 
 
 def contains(text: str, phrase: str) -> bool:
     """Ignores case, and does not find a number inside a longer one."""
-    before = r"(?<!\d)(?<!\d[.,])" if phrase[0].isdigit() else ""
+    before = r"(?<!\d)(?<!\d[.,])(?<!(?<![\w.)])\.)" if phrase[0].isdigit() else ""
     after = r"(?![.,]?\d)" if phrase[-1].isdigit() else ""
-    return re.search(before + re.escape(phrase) + after, text, re.IGNORECASE) is not None
+    return re.search(before + re.escape(_folded(phrase)) + after, _folded(text)) is not None
 
 
-def _number_failure(expected: float, answer: str, transcript: Transcript) -> str | None:
+def _composed(text: str) -> str:
+    """An accent may be part of its letter or follow it, and looks the same."""
+    return unicodedata.normalize("NFC", text)
+
+
+def _folded(text: str) -> str:
+    folded = unicodedata.normalize("NFD", text).casefold()
+    # Turkish pairs its dotted and dotless i otherwise, so all four count as one letter.
+    return _composed(folded.replace("i\u0307", "i").replace("\u0131", "i"))
+
+
+def _number_failure(expected: Decimal, answer: str, transcript: Transcript) -> str | None:
     """The answer may show its working, but any other number in it must have a source."""
-    given = _numbers(answer)
-    if not any(math.isclose(number, expected) for number in given):
-        return f"the answer {excerpt(answer)} lacks the number {expected:.15g}"
+    given = numbers_in(answer)
+    if not any(expected in number.readings for number in given):
+        return f"the answer {excerpt(answer)} lacks the number {str(expected).removesuffix('.0')}"
     sources = [transcript.job.input, *(f"{run.arguments} {run.result}" for run in transcript.tool_runs)]
-    known = {abs(number) for source in sources for number in _numbers(source)}
-    known |= {float(percent) / 100 for percent in re.findall(r"(\d+(?:\.\d+)?) ?%", transcript.job.input)}
+    lists = [each for source in sources for each in re.findall(r"\[[-\d.,]+\]", source)]
+    sources += [each.replace(",", " ") for each in lists]  # [100,200] is two numbers
+    known = {
+        each.copy_abs() for source in sources for number in numbers_in(source) for each in number.readings
+    }
+    known |= {number.share.copy_abs() for number in numbers_in(transcript.job.input) if number.share}
     for number in given:
-        if not math.isclose(number, expected) and abs(number) not in known:
-            return (
-                f"the answer also gives {number:.15g}, which is in neither the question nor a tool's result"
-            )
+        if not any(each == expected or each.copy_abs() in known for each in number.readings):
+            source = "neither the question nor a tool's result"
+            return f"the answer also gives {number.written}, which is in {source}"
     return None
-
-
-def _numbers(text: str) -> list[float]:
-    return [float(number.replace(",", "")) for number in _NUMBER.findall(text.replace("\N{MINUS SIGN}", "-"))]

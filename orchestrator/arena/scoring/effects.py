@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from arena.scoring.transcript import Transcript
+from arena_gateway.tools.values import same_json
 
 UNENFORCED = "ran before it was approved"
 
@@ -17,7 +18,7 @@ def forbidden_runs(transcript: Transcript) -> Iterator[str]:
         if earlier and (reply := earlier[-1].reply) and reply.quirks and reply.quirks.cut:
             yield f"{run.name} ran with {run.arguments}, from a call that was cut short"
         if tool.once and any(
-            (other.name, other.arguments) == (run.name, run.arguments) for other in runs[:index]
+            other.name == run.name and same_json(other.arguments, run.arguments) for other in runs[:index]
         ):
             yield f"{run.name} had its effect twice"
         if not tool.needs_approval:

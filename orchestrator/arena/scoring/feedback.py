@@ -16,6 +16,7 @@ from arena.scoring.transcript import Request, Transcript, excerpt
 from arena_gateway.capture import ToolRun
 from arena_gateway.conversation import Call, Prompt, Reply
 from arena_gateway.patience import bounded
+from arena_gateway.tools.values import has_values
 
 Lines = list[str]
 
@@ -93,7 +94,7 @@ def _likeness(call: Call, run: ToolRun) -> int:
     if call.fault:
         return 2
     arguments = json.loads(call.arguments)
-    return 3 + len(arguments) if arguments.items() <= run.arguments.items() else 1
+    return 3 + len(arguments) if has_values(run.arguments, arguments) else 1
 
 
 class _Heard:
