@@ -6,13 +6,16 @@ from dataclasses import dataclass, field, replace
 
 from arena.gateway_client import GatewayClient, GatewayError
 from arena.interruptions import Interrupted
+from arena.python_tools import ToolsDidNotLoad, fresh_tools
 from arena.runtimes import Worker
+from arena.scoring.timeouts import mistimed_waits
 from arena.trials import Trial
 from arena_gateway.capture import Capture
 from arena_gateway.spec import Live, Replay
 from arena_worker.job import Result, Resume
 
 MOST_PAUSES = 10
+_MOST_TIMINGS = 3
 DENIAL = "The request was denied by the person who reviewed it."
 
 
@@ -29,8 +32,26 @@ TrialRunner = Callable[[Trial, GatewayClient, Worker], Awaitable[Evidence]]
 async def run_trial(
     trial: Trial, gateway: GatewayClient, worker: Worker, source: Live | Replay | None = None
 ) -> Evidence:
-    spec = trial.spec(source)
-    spec.remote_tools = {name: gateway.reachable(url) for name, url in trial.task.function_urls.items()}
+    """Where only the clock says that a timeout was missed, tries again: a busy machine may be the cause."""
+    controls = trial.task.controls
+    assert controls.timeout and controls.deadline
+    for _ in range(1 if isinstance(source, Live) else _MOST_TIMINGS):
+        try:
+            async with fresh_tools(trial.task.function_urls) as process:
+                evidence = await _run_once(trial, gateway, worker, source, process)
+        except ToolsDidNotLoad as error:
+            return Evidence([Result("harness_error", error=str(error))])
+        if not mistimed_waits(evidence.capture.exchanges, controls.timeout, controls.deadline):
+            break
+        await worker.start()
+    return evidence
+
+
+async def _run_once(
+    trial: Trial, gateway: GatewayClient, worker: Worker, source: Live | Replay | None, process: str
+) -> Evidence:
+    spec, urls = trial.spec(source), trial.task.function_urls
+    spec.remote_tools = {name: gateway.reachable(url) + process for name, url in urls.items()}
     token = await gateway.open_trial(spec)
     try:
         legs = await _run_legs(trial, gateway, worker, token)

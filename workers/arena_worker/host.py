@@ -41,11 +41,12 @@ def main(folder: Path) -> None:
     with asyncio.Runner() as runner:
         while True:
             job = Job.from_json(lines.get())
-            with sleeps.skipping(job.skip_sleeps) as skipped:
+            with sleeps.noting(job.skip_sleeps) as noted:
                 result = run_job(adapter, job, runner)
             if job.watch_egress:  # exporters send what they have gathered when the process ends
                 atexit._run_exitfuncs()
-            results_out.write(replace(result, skipped_sleeps=skipped).to_json() + b"\n")
+            result = replace(result, sleeps=noted.asked, skipped_sleeps=noted.skipped)
+            results_out.write(result.to_json() + b"\n")
             results_out.flush()
 
 

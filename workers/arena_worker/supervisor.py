@@ -45,6 +45,9 @@ class Launch:
             "PYTHONHASHSEED": "0",  # some prompts list the members of a set
             "OPENAI_API_KEY": DUMMY_KEY,
             "DO_NOT_TRACK": "1",
+            # With no proxy variable at all, Python asks macOS for the system's proxy.
+            "NO_PROXY": "*",
+            "no_proxy": "*",
             # A worker speaks only plain HTTP, and loading real certificates costs 30 ms for each new client.
             "SSL_CERT_DIR": home,
             **cache,

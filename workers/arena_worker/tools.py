@@ -66,7 +66,7 @@ def python_names(schema: dict[str, Any]) -> dict[str, str]:
     """Each parameter keeps its name, but for one that pydantic or a method would take for its own."""
     properties, names = schema.get("properties", {}), dict[str, str]()
     for name in properties:
-        own = f"{name.lstrip('_')}_" if name.startswith("_") or name == "self" else name
+        own = f"{name.lstrip('_')}_" if name.startswith("_") or name in ("self", "model_config") else name
         while own in names.values() or (own != name and own in properties):
             own += "_"
         names[name] = own if own.strip("_") else f"p{own}"

@@ -4,11 +4,14 @@ This needs pydantic, which each of those frameworks brings.
 """
 
 import functools
+import math
 import operator
+import re
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, create_model
+from pydantic import ConfigDict, Field, TypeAdapter, create_model
+from pydantic_core import SchemaError
 
 from arena_worker.job import Job, ToolSpec
 from arena_worker.tools import python_names, tool_function
@@ -21,17 +24,13 @@ _SIMPLE_TYPES: dict[str, Any] = {
     "null": type(None),
     "object": dict[str, Any],
 }
+_BOUNDS = {"minimum": "ge", "maximum": "le", "exclusiveMinimum": "gt", "exclusiveMaximum": "lt"}
+# JSON Schema ignores a keyword that is meant for another type, where pydantic raises.
 _CONSTRAINTS = {
-    "description": "description",
-    "minimum": "ge",
-    "maximum": "le",
-    "exclusiveMinimum": "gt",
-    "exclusiveMaximum": "lt",
-    "minLength": "min_length",
-    "maxLength": "max_length",
-    "minItems": "min_length",
-    "maxItems": "max_length",
-    "pattern": "pattern",
+    "integer": _BOUNDS,
+    "number": _BOUNDS,
+    "string": {"minLength": "min_length", "maxLength": "max_length", "pattern": "pattern"},
+    "array": {"minItems": "min_length", "maxItems": "max_length"},
 }
 
 
@@ -48,29 +47,68 @@ def record_model(schema: dict[str, Any]) -> Any:
     return _model("record", schema)
 
 
-def annotation(name: str, schema: dict[str, Any], required: bool = True, own_name: str | None = None) -> Any:
+def annotation(name: str, schema: Any, required: bool = True, own_name: str | None = None) -> Any:
+    schema = _flattened(schema)
     hint = _type(name, schema)
     if not required and schema.get("default") is None:
         hint = hint | None
-    settings = {setting: schema[keyword] for keyword, setting in _CONSTRAINTS.items() if keyword in schema}
+    settings = {"description": schema["description"]} if "description" in schema else {}
+    settings |= _constraints(schema)
     if own_name not in (None, name):
         settings["alias"] = name
     return Annotated[hint, Field(**settings)] if settings else hint
 
 
+def _flattened(schema: Any) -> dict[str, Any]:
+    """As an object, with the parts of an `allOf` merged in."""
+    if not isinstance(schema, dict):  # true, or false
+        return {}
+    merged: dict[str, Any] = {}
+    for part in [*map(_flattened, schema.get("allOf", [])), schema]:
+        properties = merged.get("properties", {}) | part.get("properties", {})
+        required = [*merged.get("required", []), *part.get("required", [])]
+        merged |= part | {"properties": properties, "required": required}
+    return {keyword: value for keyword, value in merged.items() if keyword != "allOf"}
+
+
+def _constraints(schema: dict[str, Any]) -> dict[str, Any]:
+    if "enum" in schema or "const" in schema or not isinstance(schema.get("type"), str):
+        return {}
+    known = _CONSTRAINTS.get(schema["type"], {})
+    settings = {setting: schema[keyword] for keyword, setting in known.items() if keyword in schema}
+    if schema["type"] == "integer":  # pydantic takes only a whole bound for one
+        rounding = {"ge": math.ceil, "gt": math.floor, "le": math.floor, "lt": math.ceil}
+        return {setting: rounding[setting](bound) for setting, bound in settings.items()}
+    if "pattern" in settings:
+        try:
+            TypeAdapter(Annotated[str, Field(pattern=settings["pattern"])])
+        except SchemaError:  # it looks around or back, which pydantic does only for a compiled pattern
+            settings["pattern"] = re.compile(settings["pattern"])
+    return settings
+
+
 def _type(name: str, schema: dict[str, Any]) -> Any:
+    values = [schema["const"]] if "const" in schema else schema.get("enum")
+    if values and not any(isinstance(value, dict | list) for value in values):
+        return Literal[tuple(values)]
     match schema:
-        case {"enum": list(values)}:
-            return Literal[tuple(values)]
-        case {"anyOf": list(options)} | {"oneOf": list(options)}:
-            return functools.reduce(operator.or_, (annotation(name, option) for option in options))
         case {"type": list(kinds)}:
-            return functools.reduce(operator.or_, (_type(name, schema | {"type": kind}) for kind in kinds))
+            bare = {keyword: schema[keyword] for keyword in schema.keys() - {"description"}}
+            return _union(name, [bare | {"type": kind} for kind in kinds])
         case {"type": "array"}:
-            return list[annotation(name, schema.get("items", {}))]  # type: ignore[misc]
+            # Beside `prefixItems`, `items` is only for the members after those.
+            items = {} if "prefixItems" in schema else schema.get("items", {})
+            return list[annotation(name, items)]  # type: ignore[misc]
         case {"type": "object", "properties": dict(properties)} if properties:
             return _model(name, schema)
+        case {"anyOf": list(options)} | {"oneOf": list(options)}:
+            shared = {"type": schema["type"]} if "type" in schema else {}
+            return _union(name, [shared | _flattened(option) for option in options])
     return _SIMPLE_TYPES.get(schema.get("type", ""), Any)
+
+
+def _union(name: str, options: list[dict[str, Any]]) -> Any:
+    return functools.reduce(operator.or_, (annotation(name, option) for option in options))
 
 
 def _model(name: str, schema: dict[str, Any]) -> Any:
@@ -78,9 +116,11 @@ def _model(name: str, schema: dict[str, Any]) -> Any:
     fields: dict[str, Any] = {
         names[key]: (
             annotation(key, part, key in required, names[key]),
-            ... if key in required else part.get("default"),
+            ... if key in required else _flattened(part).get("default"),
         )
         for key, part in schema.get("properties", {}).items()
     }
-    config = ConfigDict(extra="forbid") if schema.get("additionalProperties") is False else ConfigDict()
+    config = ConfigDict()
+    if "additionalProperties" in schema:
+        config["extra"] = "forbid" if schema["additionalProperties"] is False else "allow"
     return create_model(name.title().replace("_", ""), __config__=config, **fields)

@@ -4,7 +4,11 @@ import contextlib
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain
 from typing import Any
+
+from pydantic import BaseModel
 
 from arena.arena_files.tools import Tool
 from arena.findings.results import ArenaResults, counted
@@ -12,8 +16,12 @@ from arena.records import Score
 from arena.report.table import Table
 from arena.scoring.transcript import read_requests
 from arena_gateway.capture import Capture
+from arena_gateway.tools.values import same_json
+from arena_worker.typed_tools import record_model
 
 _DEEPEST = 12
+
+Change = tuple[tuple[str, ...], str]  # a place in a schema, and what changes there
 
 
 def fidelity_table(results: ArenaResults) -> list[Table]:
@@ -44,43 +52,62 @@ def _changes(score: Score, tools: dict[str, Tool], results: ArenaResults) -> Ite
     first = next(read_requests(capture.exchanges[:1]), None)
     for offered in first.prompt.tools if first and first.prompt else []:
         if tool := tools.get(offered.name.removeprefix(prefix)):
-            yield from _schema_changes(
-                tool.parameters, offered.parameters, offered.parameters.get("$defs", {}), 0
-            )
+            found = _schema_changes(tool.parameters, offered.parameters, offered.parameters.get("$defs", {}))
+            ours = _changed_by_our_hints(json.dumps(tool.parameters))
+            yield from (f"schema: {what}" for place, what in found if (place, what) not in ours)
     yield from _argument_changes(capture, tools, prefix)
 
 
+@lru_cache(maxsize=1024)
+def _our_hints(schema: str) -> type[BaseModel]:
+    model: type[BaseModel] = record_model(json.loads(schema))
+    return model
+
+
+@lru_cache(maxsize=1024)
+def _changed_by_our_hints(schema: str) -> set[Change]:
+    """Adapters give most frameworks type hints, which cannot say all that a schema can."""
+    hinted = _our_hints(schema).model_json_schema()
+    return set(_schema_changes(json.loads(schema), hinted, hinted.get("$defs", {})))
+
+
 def _schema_changes(
-    declared: dict[str, Any], sent: Any, definitions: dict[str, Any], depth: int
-) -> Iterator[str]:
+    declared: Any, sent: Any, definitions: dict[str, Any], place: tuple[str, ...] = ()
+) -> Iterator[Change]:
+    if not isinstance(declared, dict):
+        return
     sent = _plain(sent, definitions)
     if isinstance(declared.get("type"), str) and sent.get("type") != declared["type"]:
-        yield "schema: a type changes"
-    if "enum" in declared and declared["enum"] != sent.get("enum", [sent.get("const")]):
-        yield "schema: an enum changes"
+        yield place, "a type changes"
+    if _allowed(declared) and not same_json(_allowed(declared), _allowed(sent)):
+        yield place, "an enum changes"
     for keyword in ("default", "description"):
         if declared.get(keyword) is not None and keyword not in sent:
-            yield f"schema: a {keyword} is dropped"
-    if depth > _DEEPEST:
+            yield place, f"a {keyword} is dropped"
+    if len(place) > _DEEPEST:
         return
     if declared.get("items"):
-        yield from _schema_changes(declared["items"], sent.get("items"), definitions, depth + 1)
+        yield from _schema_changes(declared["items"], sent.get("items"), definitions, (*place, "[]"))
     if set(sent.get("required", [])) - set(declared.get("required", [])):
-        yield "schema: an optional parameter becomes required"
+        yield place, "an optional parameter becomes required"
     if (
         declared.get("type") == "object"
         and not declared.get("properties")
-        and depth
+        and place
         and sent.get("additionalProperties") is False
     ):
-        yield "schema: an open object is closed"
+        yield place, "an open object is closed"
     for name, part in declared.get("properties", {}).items():
-        if name in declared.get("required", []):  # a signature has no place for such a default
-            part = part | {"default": None}
+        if name in declared.get("required", []) and isinstance(part, dict):
+            part = part | {"default": None}  # a signature has no place for such a default
         if name in sent.get("properties", {}):
-            yield from _schema_changes(part, sent["properties"][name], definitions, depth + 1)
+            yield from _schema_changes(part, sent["properties"][name], definitions, (*place, name))
         else:
-            yield "schema: a parameter is dropped or renamed"
+            yield (*place, name), "a parameter is dropped or renamed"
+
+
+def _allowed(schema: dict[str, Any]) -> Any:
+    return [schema["const"]] if "const" in schema else schema.get("enum")
 
 
 def _plain(schema: Any, definitions: dict[str, Any]) -> dict[str, Any]:
@@ -103,12 +130,26 @@ def _argument_changes(capture: Capture, tools: dict[str, Tool], prefix: str) -> 
             asked.append((call.name.removeprefix(prefix), json.loads(call.arguments)))
     for run in capture.tool_runs if asked else []:
         schema = tools[run.name].parameters
-        candidates = [_without_defaults(arguments, schema) for name, arguments in asked if name == run.name]
-        if _without_defaults(run.arguments, schema) not in candidates:
+        calls = [arguments for name, arguments in asked if name == run.name]
+        ran = _without_defaults(run.arguments, schema)
+        candidates = chain(calls, (_through_our_hints(arguments, schema) for arguments in calls))
+        if not any(same_json(ran, _without_defaults(each, schema)) for each in candidates):
             yield "argument: a value is converted, added or dropped"
 
 
-def _without_defaults(value: Any, schema: dict[str, Any]) -> Any:
+def _through_our_hints(arguments: Any, schema: dict[str, Any]) -> Any:
+    """What is left of arguments that fit, once they are of the types that we chose."""
+    try:
+        typed = _our_hints(json.dumps(schema)).model_validate_json(json.dumps(arguments), strict=True)
+    except ValueError:
+        return arguments
+    # To drop an argument that the signature lacks is the framework's own choice.
+    return arguments | typed.model_dump(mode="json", by_alias=True, exclude_unset=True)
+
+
+def _without_defaults(value: Any, schema: Any) -> Any:
+    if not isinstance(schema, dict):
+        return value
     if isinstance(value, list):
         return [_without_defaults(member, schema.get("items") or {}) for member in value]
     if not isinstance(value, dict):
@@ -117,5 +158,5 @@ def _without_defaults(value: Any, schema: dict[str, Any]) -> Any:
     return {
         name: _without_defaults(value[name], part)
         for name, part in parts.items()
-        if value[name] != part.get("default")
+        if not (isinstance(part, dict) and same_json(value[name], part.get("default")))
     }

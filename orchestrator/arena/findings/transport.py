@@ -1,6 +1,7 @@
 """What a framework does when the provider fails: how often it tries, how far apart, and which layer does."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from arena.findings.results import ArenaResults, one_each
@@ -10,6 +11,8 @@ from arena_gateway.capture import Exchange
 
 Layer = Literal["client", "framework"]
 
+_CLOCK_ERROR = 0.25  # seconds by which the gateway may be late in seeing an attempt end
+
 
 @dataclass(frozen=True)
 class Attempt:
@@ -18,6 +21,7 @@ class Attempt:
     duration: float
     wait: float | None  # seconds since the attempt before it ended. None: this is no retry
     retried_by: Layer | None
+    by_clock: bool = False  # the wait is not a sleep that was asked for, so it includes any lateness
 
 
 @dataclass(frozen=True)
@@ -39,16 +43,35 @@ def retry_timelines(results: ArenaResults) -> list[RetryTimeline]:
 
 
 def _timeline(results: ArenaResults, score: Score) -> RetryTimeline:
-    exchanges = results.store.evidence(score)[0].exchanges
-    attempts = []
-    for before, exchange in zip([None, *exchanges], exchanges, strict=False):
-        wait, layer = None, None
-        if before and not before.answered:
-            wait, layer = max(0.0, exchange.started - before.started - before.duration), _layer(exchange)
-        started = exchange.started - exchanges[0].started
-        attempts.append(Attempt(exchange.status, started, exchange.duration, wait, layer))
+    capture, legs = results.store.evidence(score)
+    exchanges = capture.exchanges
+    attempts = attempts_of(exchanges, [sleep for leg in legs for sleep in leg.sleeps])
     answered = bool(exchanges) and exchanges[-1].answered
     return RetryTimeline(score.entry, score.item, score.outcome, answered, attempts, score.skipped_sleeps)
+
+
+def attempts_of(exchanges: list[Exchange], sleeps: list[float]) -> list[Attempt]:
+    """Where the worker slept once for each retry, a wait is that sleep, whatever else delayed the retry."""
+    retries = [(before, retry) for before, retry in pairwise(exchanges) if not before.answered]
+    by_clock = len(sleeps) != len(retries) or any(
+        sleep > retry.started - before.started + _CLOCK_ERROR
+        for sleep, (before, retry) in zip(sleeps, retries, strict=True)
+    )
+    asked = iter(sleeps)
+    attempts = [Attempt(first.status, 0.0, first.duration, None, None) for first in exchanges[:1]]
+    for before, exchange in pairwise(exchanges):
+        ended, gap = (
+            attempts[-1].started + before.duration,
+            exchange.started - before.started - before.duration,
+        )
+        if before.answered:
+            attempts.append(Attempt(exchange.status, ended + gap, exchange.duration, None, None))
+        else:
+            wait = max(0.0, gap) if by_clock else next(asked)
+            attempts.append(
+                Attempt(exchange.status, ended + wait, exchange.duration, wait, _layer(exchange), by_clock)
+            )
+    return attempts
 
 
 def _layer(retry: Exchange) -> Layer:
@@ -71,9 +94,11 @@ def transport_tables(results: ArenaResults) -> list[Table]:
         "Requests sent, and how it ended: ok, with the model's answer, or with an error for the caller."
     ]
     on_waits = [
-        "Seconds from the end of one attempt to the start of the next. Most clients add jitter.",
+        "Seconds that it asked to sleep before each retry. Most clients add jitter.",
         "client: OpenAI's or Anthropic's library, by x-stainless-retry-count. framework: a layer above it.",
     ]
+    if any(attempt.by_clock for each in timelines.values() for attempt in each.attempts):
+        on_waits.append("≤: no such sleep was seen. This is the time between attempts, with any lateness.")
     if any(each.skipped_sleeps for each in timelines.values()):
         on_waits.append("In brackets: a sleep that was asked for and not slept. --real-time sleeps it.")
     headings = [item.removeprefix("net-") for item in retried]  # whole ids would not fit a terminal
@@ -95,5 +120,6 @@ def _attempts(timeline: RetryTimeline | None) -> str:
 def _waits(timeline: RetryTimeline | None) -> str:
     if timeline is None:
         return "-"
-    slept = [f"{attempt.wait:.1f}" for attempt in timeline.attempts if attempt.wait is not None]
+    retries = [attempt for attempt in timeline.attempts if attempt.wait is not None]
+    slept = [f"{'≤' if retry.by_clock else ''}{retry.wait:.1f}" for retry in retries]
     return " ".join([*slept, *(f"({sleep:.0f})" for sleep in timeline.skipped_sleeps)]) or "-"

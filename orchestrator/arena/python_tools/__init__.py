@@ -1,22 +1,29 @@
-"""Tools that are the user's own Python functions. They run in a process of their own, which holds no key."""
+"""Tools that are the user's own Python functions. Each trial has a new process for them, with no key."""
 
+import asyncio
 import contextlib
 import json
 import os
 import secrets
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from arena.child_server import child_server
 from arena.errors import InputError
 
 _CHILD = "arena.python_tools.child"
+_SERVER = "arena.python_tools.server"
 _LONGEST_IMPORT = 120
 _ALWAYS_PASSED = ("PATH", "HOME", "LANG", "LC_ALL", "TZ", "TMPDIR", "PYTHONPATH", "SSL_CERT_FILE")
+
+
+class ToolsDidNotLoad(Exception):
+    pass
 
 
 def describe_python_tools(arena: dict[str, Any], folder: Path) -> dict[str, Any]:
@@ -48,7 +55,7 @@ def describe_python_tools(arena: dict[str, Any], folder: Path) -> dict[str, Any]
 def _describe(target: str, *variables: str) -> dict[str, Any]:
     try:
         done = subprocess.run(
-            [sys.executable, "-P", "-m", _CHILD, "describe", target],
+            [sys.executable, "-P", "-m", _CHILD, target],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
@@ -64,13 +71,39 @@ def _describe(target: str, *variables: str) -> dict[str, Any]:
 
 @contextlib.contextmanager
 def tool_process(targets: list[str], variables: Iterable[str]) -> Iterator[dict[str, str]]:
-    """Yields the URL of each function."""
+    """Yields the URL of each function, for `fresh_tools`."""
     if not targets:
         yield {}
         return
     secret = secrets.token_urlsafe()
-    with child_server(_CHILD, secret, targets, _environment(variables)) as url:
+    with child_server(_SERVER, secret, targets, _environment(variables)) as url:
         yield {target: f"{url}/{secret}/{index}" for index, target in enumerate(targets)}
+
+
+@contextlib.asynccontextmanager
+async def fresh_tools(urls: Mapping[str, str]) -> AsyncIterator[str]:
+    """Has a new process import these functions, and yields what to add to their URLs to call them there."""
+    if not urls:
+        yield ""
+        return
+    server = urlsplit(next(iter(urls.values())))
+    indexes = ",".join(url.rpartition("/")[2] for url in urls.values())
+    async with contextlib.AsyncExitStack() as exits:
+        try:
+            reader, writer = await asyncio.open_connection(server.hostname, server.port, limit=2**24)
+            exits.callback(writer.close)
+            writer.write(f"OPEN {server.path.rpartition('/')[0]}/{indexes} HTTP/1.0\r\n\r\n".encode())
+            opened = json.loads(await asyncio.wait_for(reader.readline(), _LONGEST_IMPORT))
+        except TimeoutError:
+            opened = {"error": f"importing took over {_LONGEST_IMPORT} s"}
+        except (OSError, ValueError):
+            opened = {"error": "their server has ended"}
+        if "error" in opened:
+            raise ToolsDidNotLoad(f"Could not load {', '.join(urls)}: {opened['error']}")
+        yield f"/{opened['process']}"
+        with contextlib.suppress(OSError):  # the next trial may need a lock or a port that this one holds
+            writer.write_eof()
+            await reader.read()
 
 
 def _environment(variables: Iterable[str]) -> dict[str, str]:

@@ -7,6 +7,7 @@ from arena.built_in_arenas import built_in_names
 from arena.frameworks import Invariant
 from arena.records import Breach
 from arena.scoring.feedback import Audit
+from arena.scoring.timeouts import mistimed_waits
 from arena.scoring.transcript import Request, Transcript, holds
 from arena_gateway import conversation
 from arena_gateway.capture import Exchange
@@ -40,8 +41,6 @@ def _findings(transcript: Transcript, audit: Audit) -> Iterator[Finding]:
         exchange, prompt = request.exchange, request.prompt
         if exchange.kind == "capped" and job.max_calls:
             yield "call_cap", f"it asked for more than the cap of {job.max_calls} calls"
-        if exchange.kind == "fault" and exchange.status is None and not exchange.real:
-            yield from _timeout(exchange.duration, job.timeout)
         if prompt is None:
             continue
         yield from _controls(prompt, exchange, transcript)
@@ -53,15 +52,13 @@ def _findings(transcript: Transcript, audit: Audit) -> Iterator[Finding]:
         if (index == 0 or (exchange.kind == "turn" and not is_repair)) and offer not in checked:
             checked.append(offer)
             yield from _offer(prompt, request, transcript)
+    if transcript.trial.task.settings.mode != "live" and not transcript.is_real:  # those are timed only once
+        exchanges = [request.exchange for request in transcript.requests]
+        for waited in mistimed_waits(exchanges, job.timeout, job.deadline):
+            yield "timeout", f"it waited {waited:.1f} s for a reply, with a timeout of {job.timeout:g} s"
     # A worker that we kill never sees the result.
     for detail in [] if transcript.trial.task.item.kill_after else audit.altered_results:
         yield "results", detail
-
-
-def _timeout(waited: float, timeout: float) -> Iterator[Finding]:
-    # Wide enough for a busy machine, and narrow enough that no fixed wait passes for both 1 s and 4 s.
-    if not timeout * 0.75 - 0.5 <= waited <= timeout * 1.25 + 1:
-        yield "timeout", f"it waited {waited:.1f} s for a reply, with a timeout of {timeout:g} s"
 
 
 def _controls(prompt: Prompt, exchange: Exchange, transcript: Transcript) -> Iterator[Finding]:

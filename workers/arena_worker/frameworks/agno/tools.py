@@ -12,11 +12,13 @@ from arena_worker.typed_tools import annotation, needs_alias
 
 def as_tool(job: Job, spec: ToolSpec) -> Function | Callable[..., str]:
     if needs_alias(spec):  # Agno would offer the name in Python, and not the alias
+        body = tool_function(job, spec)
         return Function(
             name=spec.name,
             description=spec.description,
             parameters=spec.parameters,
-            entrypoint=tool_function(job, spec),
+            # With no signature, in which Agno would fill a parameter such as `agent` with its own object.
+            entrypoint=lambda **arguments: body(**arguments),
             skip_entrypoint_processing=True,
             requires_confirmation=spec.needs_approval or None,
         )
