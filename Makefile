@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# The Python for a new .venv. By default, the first on PATH that is new enough.
+PYTHON ?=
 BIN := .venv/bin
 READY := .venv/ready
 PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile
@@ -45,7 +46,9 @@ setup: $(READY)
 
 $(READY): pyproject.toml requirements.lock
 	@echo "Setting up .venv" >&2
-	@test -x $(BIN)/uv || { $(PYTHON) -m venv .venv && $(BIN)/python -m pip install --quiet uv; }
-	@$(BIN)/uv pip install --quiet --python $(BIN)/python --require-hashes -r requirements.lock
+	@sh scripts/make_venv.sh "$(PYTHON)"
+	@test -x $(BIN)/uv || { $(BIN)/python -m ensurepip >/dev/null && $(BIN)/python -m pip install --quiet uv; }
+	@$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --require-hashes -r requirements.lock
 	@$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --editable .
+	@$(BIN)/python -m compileall -q gateway orchestrator workers
 	@touch $@

@@ -77,6 +77,9 @@ services:
     labels: {wirearena.role: gateway}
     restart: unless-stopped
     networks: [outside, workers]
+    environment:
+      WIREARENA_HTTPS_PROXY: ${https_proxy:-${HTTPS_PROXY:-}}
+      WIREARENA_NO_PROXY: ${no_proxy:-${NO_PROXY:-}}
     # The engine picks a free port, so that there can be several gateways.
     ports: ["${WIREARENA_BIND:-127.0.0.1}::8000"]
     volumes: ["control-keys:/keys/control:ro"]

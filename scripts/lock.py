@@ -14,7 +14,7 @@ def main(names: list[str]) -> None:
     for framework in load_frameworks(names):
         if framework.declaration.requirements:
             print(f"Locking {framework.name}")
-            write_lock(framework.declaration.requirements, framework.lock_file)
+            write_lock(framework.declaration.requirements, framework.lock_file, framework.declaration.python)
     if not names:
         print("Locking wirearena")
         project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))

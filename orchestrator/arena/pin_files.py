@@ -5,14 +5,18 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
+from packaging.markers import Marker
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name, canonicalize_version
 
 from arena.arena_files.limits import read_text
 from arena.errors import InputError
 
-_PIN = re.compile(r"^([A-Za-z0-9][\w.-]*)(?:\[[^\]\n]*\])?[ \t]*==[ \t]*([^\s;\\#]+)", re.MULTILINE)
+_PIN = re.compile(
+    r"^([A-Za-z0-9][\w.-]*)(?:\[[^\]\n]*\])?[ \t]*==[ \t]*([^\s;\\#]+)(?:[ \t]*;([^\\#\n]+))?", re.MULTILINE
+)
 
 
 def read_pins(path: Path) -> list[str]:
@@ -45,16 +49,37 @@ def _pins_of_toml(path: Path, text: str) -> list[str]:
     try:
         tables = tomllib.loads(text)
         listed = [each for each in tables.get("package") or tables["packages"] if "version" in each]
-        counts = Counter(each["name"] for each in listed)  # one listed twice differs by platform
-        return [f"{each['name']}=={each['version']}" for each in listed if counts[each["name"]] == 1]
+        counts = Counter(each["name"] for each in listed)
+        return [
+            f"{each['name']}=={each['version']}{_condition(each) if counts[each['name']] > 1 else ''}"
+            for each in listed
+        ]
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from None
     except (LookupError, TypeError):
         raise InputError(f"{path}: each package needs a name and a version, as texts.") from None
 
 
+def _condition(package: dict[str, Any]) -> str:
+    """Where one of a package's several versions applies. With no markers they conflict, if it is needed."""
+    markers = package.get("resolution-markers") or package.get("marker") or package.get("markers") or []
+    if isinstance(markers, dict):  # Poetry's, by group
+        markers = list(markers.values())
+    either = markers if isinstance(markers, str) else " or ".join(f"({marker})" for marker in markers)
+    return f" ; {either}" if either else ""
+
+
 def locked_versions(lock_file: Path) -> dict[str, str]:
-    return {package_name(name): version for name, version in _PIN.findall(lock_file.read_text("utf-8"))}
+    """Of a package that is locked at several versions, the one for this machine."""
+    versions: dict[str, str] = {}
+    for name, version, marker in _PIN.findall(lock_file.read_text("utf-8")):
+        if (
+            package_name(name) not in versions
+            or not marker
+            or Marker(marker.partition("--hash")[0]).evaluate()
+        ):
+            versions[package_name(name)] = version
+    return versions
 
 
 def exact_versions(pins: list[str]) -> dict[str, str]:

@@ -9,12 +9,10 @@ from typing import NamedTuple
 from packaging.version import InvalidVersion, Version
 from uv import find_uv_bin
 
-from arena.environments import LOCK_OPTIONS
+from arena.environments import PYTHONS
 from arena.errors import InputError
 
-# The Python that locks are made for. Left unsaid, it is whichever uv finds, which may be too old.
-_PYTHON = next(option for option in LOCK_OPTIONS if option.startswith("--python-version"))
-_LOOK_UP = ["pip", "compile", "--quiet", "--color=never", "--no-deps", "--format=pylock.toml", _PYTHON]
+_LOOK_UP = ["pip", "compile", "--quiet", "--color=never", "--no-deps", "--format=pylock.toml"]
 _NOT_ASKED = re.compile(r"network was disabled|401 Unauthorized|403 Forbidden")
 
 
@@ -47,7 +45,16 @@ def _named(package: str, version: str) -> Release:
 
 
 def _newest(requirement: str, is_between: bool = False) -> Release | None:
-    command = [find_uv_bin(), *_LOOK_UP, *(["--prerelease=disallow"] if is_between else []), "-"]
+    """A release may need a new Python, or have wheels only for an old one."""
+    found = filter(
+        None, (_newest_for(python, requirement, is_between) for python in (PYTHONS[0], PYTHONS[-1]))
+    )
+    return max(found, key=lambda release: Version(release.version), default=None)
+
+
+def _newest_for(python: str, requirement: str, is_between: bool) -> Release | None:
+    options = [f"--python-version={python}", *(["--prerelease=disallow"] if is_between else [])]
+    command = [find_uv_bin(), *_LOOK_UP, *options, "-"]
     resolved = subprocess.run(command, input=requirement, capture_output=True, text=True, cwd="/")
     # uv also finds no solution when it may not ask the index, or is turned away. Only a hint tells.
     # Once the ends have been found, such a hint is about some other index.

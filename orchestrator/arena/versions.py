@@ -83,7 +83,7 @@ def _lock_if_new(framework: Framework) -> None:
         ):
             return
         print(f"Locking the requirements of {framework.name} in {framework.lock_file}", file=sys.stderr)
-        write_lock(requirements, framework.lock_file)
+        write_lock(requirements, framework.lock_file, framework.declaration.python)
     except (InvalidRequirement, HarnessError, OSError) as error:
         raise InputError(f"{framework.folder / 'framework.toml'}: {error}") from None
 
@@ -138,7 +138,11 @@ def _resolve(framework: Framework, constraints: list[str], options: list[str], k
         print(*constraints, sep="\n", file=file, flush=True)
         try:
             return resolve(
-                framework.declaration.requirements, f"--constraints={file.name}", *options, keeping=keeping
+                framework.declaration.requirements,
+                f"--constraints={file.name}",
+                *options,
+                keeping=keeping,
+                python=framework.declaration.python,
             )
         except HarnessError as error:
             raise InputError(str(error).strip()) from None

@@ -1,19 +1,26 @@
 """What can be checked without an engine."""
 
+import asyncio
+import contextlib
+import ipaddress
 import os
 import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import pytest
+import yaml
 from support import ROOT, arena, write
 
 from arena.errors import InputError
 from arena.frameworks import BUILT_IN, load_framework
 from arena.runtimes.containers.images import worker_recipe
+from arena.runtimes.containers.layout import proxy_settings
 from arena.runtimes.containers.loopback import LoopbackRelays
 from arena.runtimes.containers.orchestrator_service import needing_an_image
-from arena.runtimes.containers.stack import StackFromInside
+from arena.runtimes.containers.stack import StackFromHost, StackFromInside
 from arena_worker.fingerprint import worker_fingerprint
 
 
@@ -73,3 +80,34 @@ def test_inside_the_stack_a_loopback_upstream_is_refused():
     assert relays.route("https://provider.example/v1") == "https://provider.example/v1"
     with pytest.raises(InputError, match="localhost is not this machine"):
         relays.route("http://localhost:8080/v1")
+
+
+def test_a_gateway_gets_the_hosts_proxy_but_not_for_plain_http(monkeypatch):
+    monkeypatch.setattr(os, "environ", {"HTTPS_PROXY": "http://a", "HTTP_PROXY": "http://b", "no_proxy": "c"})
+    assert proxy_settings() == {"WIREARENA_HTTPS_PROXY": "http://a", "WIREARENA_NO_PROXY": "c"}
+    gateway = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]["gateway"]
+    assert gateway["environment"]["WIREARENA_HTTPS_PROXY"] == "${https_proxy:-${HTTPS_PROXY:-}}"
+
+
+def test_a_rootless_engine_is_given_an_address_that_answers_only_this_machine():
+    engine = SimpleNamespace(info=lambda: {"SecurityOptions": ["name=seccomp", "name=rootless"]})
+
+    async def greet(_, writer):
+        writer.write(b"hello")
+        writer.close()
+
+    async def heard():
+        async with await asyncio.start_server(greet, "127.0.0.1") as server:
+            with contextlib.closing(LoopbackRelays(StackFromHost(engine, ""), ())) as relays:
+                url = urlsplit(relays.route(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1"))
+                assert not ipaddress.ip_address(url.hostname).is_loopback
+                replies = []
+                for source in (url.hostname, "127.0.0.1"):
+                    reader, writer = await asyncio.open_connection(
+                        url.hostname, url.port, local_addr=(source, 0)
+                    )
+                    replies.append(await reader.read())
+                    writer.close()
+                return replies
+
+    assert asyncio.run(heard()) == [b"hello", b""]

@@ -39,7 +39,11 @@ def arena(file: Path) -> None:
     file = file if file.suffix in (".yaml", ".yml") else file.with_name(f"{file.name}.yaml")
     name = re.sub(r"\W", "_", file.stem)[:128]
     _write({file: (_TEMPLATES / "arena.yaml.txt").read_text("utf-8").replace("NAME", name)})
-    file.with_name("arena.schema.json").write_text(json.dumps(json_schema(), indent=1) + "\n", "utf-8")
+    schema_file, schema = file.with_name("arena.schema.json"), json.dumps(json_schema(), indent=1) + "\n"
+    if not schema_file.exists():
+        _write({schema_file: schema})
+    elif schema_file.read_bytes() != schema.encode():
+        click.echo(f"Kept {schema_file}, though it is not this version's schema of an arena.")
     click.echo(f"Wrote {file}. To run it: arena run --arena {shlex.quote(str(file))} --framework vanilla")
 
 

@@ -32,6 +32,7 @@ def write_junit(cases: list[Case], out: TextIO) -> None:
     for case in cases:
         suites[printable(case.suite)].append(case)
     root = Element("testsuites", _totals("wirearena", cases))
+    del root.attrib["skipped"]  # Jenkins' schema has it only on a suite
     for name, members in suites.items():
         suite = SubElement(root, "testsuite", _totals(name, members))
         for case in members:

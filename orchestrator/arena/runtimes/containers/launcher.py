@@ -55,6 +55,7 @@ class Launcher:
                 gateway_image,
                 network=outside.name,
                 ports={f"{layout.GATEWAY_PORT}/tcp": ("127.0.0.1", None)},
+                environment=layout.proxy_settings(),
                 volumes_from=[f"{redis.id}:ro"],
             )
             for role, container in (("redis", redis), ("gateway", gateway)):

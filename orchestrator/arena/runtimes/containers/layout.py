@@ -1,6 +1,7 @@
 """What compose.yaml and a run's own containers have in common: labels, ports, secrets and confinement."""
 
 import hashlib
+import os
 from pathlib import Path
 from typing import Any
 
@@ -38,8 +39,19 @@ NO_RESOLVER = ["127.0.0.1"]
 NO_HOST_ADDRESS = {"com.docker.network.bridge.inhibit_ipv4": "true"}
 # Set in a worker on the internal network. Routes cannot tell: older engines list a dead default one.
 SEALED = "WIREARENA_SEALED"
+# The host's proxy settings reach a gateway under names of ours, so that one which is not set does not erase
+# that of Docker's own configuration. HTTP_PROXY is left out: it would catch what goes to a loopback relay.
+PROXY_VARIABLES = {"https_proxy": "WIREARENA_HTTPS_PROXY", "no_proxy": "WIREARENA_NO_PROXY"}
 # Its script writes the secrets as root, and then becomes nobody.
 REDIS_CAPABILITIES = ["SETUID", "SETGID", "KILL"]
+
+
+def proxy_settings() -> dict[str, str]:
+    """For a gateway's container."""
+    return {
+        ours: os.environ.get(name) or os.environ.get(name.upper(), "")
+        for name, ours in PROXY_VARIABLES.items()
+    }
 
 
 def gateway_fingerprint() -> str:

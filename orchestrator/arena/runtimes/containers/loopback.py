@@ -4,8 +4,10 @@ import asyncio
 import contextlib
 import ipaddress
 import socket
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from urllib.parse import SplitResult, urlsplit
+
+import psutil
 
 from arena.errors import HarnessError, InputError
 from arena.runtimes.containers.daemon import in_thread
@@ -42,23 +44,28 @@ class LoopbackRelays:
             task.cancel()
 
     def _open(self, target: tuple[str, int]) -> str:
-        host, _ = self._stack.shared_network()
+        stack = self._stack
+        is_rootless = isinstance(stack, StackFromHost) and stack.is_rootless()
+        # A rootless engine's networks are not the host's, and it has no name for the host. Its containers
+        # reach the host's own address, through a process on the host, and so seem to come from that address.
+        host = _own_address() if is_rootless else stack.shared_network()[0]
         try:
             listener = socket.create_server((host, 0), backlog=1024)
         except OSError:  # the engine is in a virtual machine, as with Docker Desktop, and has its own relay
             return f"host.docker.internal:{target[1]}"
-        self._tasks.append(asyncio.create_task(_relay(listener, target, self._stack)))
+        peers = (lambda: [host]) if is_rootless else (lambda: stack.shared_network()[1])
+        self._tasks.append(asyncio.create_task(_relay(listener, target, peers)))
         return f"{host}:{listener.getsockname()[1]}"
 
 
-async def _relay(listener: socket.socket, target: tuple[str, int], stack: Stack) -> None:
+async def _relay(listener: socket.socket, target: tuple[str, int], peers: Callable[[], list[str]]) -> None:
     gateways: list[str] = []
 
     async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with contextlib.closing(writer), contextlib.suppress(OSError, HarnessError, asyncio.CancelledError):
             peer = writer.get_extra_info("peername")[0]
             if peer not in gateways:
-                _, gateways[:] = await in_thread(stack.shared_network)
+                gateways[:] = await in_thread(peers)
             if peer in gateways:
                 upstream_reader, upstream_writer = await asyncio.open_connection(*target)
                 await asyncio.gather(_pump(reader, upstream_writer), _pump(upstream_reader, writer))
@@ -72,6 +79,18 @@ async def _pump(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> N
         while chunk := await reader.read(2**16):
             writer.write(chunk)
             await writer.drain()
+
+
+def _own_address() -> str:
+    interfaces = psutil.net_if_stats()
+    for name, addresses in psutil.net_if_addrs().items():
+        for each in addresses if name in interfaces and interfaces[name].isup else []:
+            if each.family == socket.AF_INET and not _is_loopback(each.address):
+                return each.address
+    raise InputError(
+        "Rootless Docker reaches this machine only at a network address, and it has none. "
+        "Pass --runtime local."
+    )
 
 
 def _at(url: SplitResult, address: str) -> str:

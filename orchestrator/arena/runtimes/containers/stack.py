@@ -97,6 +97,10 @@ class StackFromHost:
         ends = [_network(found, "outside") for found in self.containers("gateway")]
         return _network(self._redis(), "outside")["Gateway"], [end.get("IPAddress", "") for end in ends]
 
+    def is_rootless(self) -> bool:
+        with engine_errors("describe itself"):
+            return "name=rootless" in (self._client.info().get("SecurityOptions") or [])
+
     def _redis(self) -> Container:
         for found in self.containers("redis"):
             return found
