@@ -16,6 +16,7 @@ from arena_worker.job import Job, ToolSpec
 
 # Takes a parameter's name, its schema, whether it is required, and its name in Python.
 Annotate = Callable[[str, dict[str, Any], bool, str], Any]
+_TAKEN = ("self", "model_config", "model_dump", "model_validate")
 
 
 def tool_function(job: Job, spec: ToolSpec, annotate: Annotate | None = None) -> Callable[..., str]:
@@ -66,7 +67,7 @@ def python_names(schema: dict[str, Any]) -> dict[str, str]:
     """Each parameter keeps its name, but for one that pydantic or a method would take for its own."""
     properties, names = schema.get("properties", {}), dict[str, str]()
     for name in properties:
-        own = f"{name.lstrip('_')}_" if name.startswith("_") or name in ("self", "model_config") else name
+        own = f"{name.lstrip('_')}_" if name.startswith("_") or name in _TAKEN else name
         while own in names.values() or (own != name and own in properties):
             own += "_"
         names[name] = own if own.strip("_") else f"p{own}"

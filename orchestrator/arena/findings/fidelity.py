@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
@@ -20,6 +21,7 @@ from arena_gateway.tools.values import same_json
 from arena_worker.typed_tools import record_model
 
 _DEEPEST = 12
+_NO_HINTS = Exception  # pydantic refuses a schema or a value with errors of many kinds
 
 Change = tuple[tuple[str, ...], str]  # a place in a schema, and what changes there
 
@@ -60,14 +62,18 @@ def _changes(score: Score, tools: dict[str, Tool], results: ArenaResults) -> Ite
 
 @lru_cache(maxsize=1024)
 def _our_hints(schema: str) -> type[BaseModel]:
-    model: type[BaseModel] = record_model(json.loads(schema))
+    with warnings.catch_warnings(action="ignore"):  # of a parameter named `json` or `schema`
+        model: type[BaseModel] = record_model(json.loads(schema))
     return model
 
 
 @lru_cache(maxsize=1024)
 def _changed_by_our_hints(schema: str) -> set[Change]:
     """Adapters give most frameworks type hints, which cannot say all that a schema can."""
-    hinted = _our_hints(schema).model_json_schema()
+    try:
+        hinted = _our_hints(schema).model_json_schema()
+    except _NO_HINTS:
+        return set()
     return set(_schema_changes(json.loads(schema), hinted, hinted.get("$defs", {})))
 
 
@@ -141,7 +147,7 @@ def _through_our_hints(arguments: Any, schema: dict[str, Any]) -> Any:
     """What is left of arguments that fit, once they are of the types that we chose."""
     try:
         typed = _our_hints(json.dumps(schema)).model_validate_json(json.dumps(arguments), strict=True)
-    except ValueError:
+    except _NO_HINTS:
         return arguments
     # To drop an argument that the signature lacks is the framework's own choice.
     return arguments | typed.model_dump(mode="json", by_alias=True, exclude_unset=True)
