@@ -9,7 +9,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 import httptools
-import uvicorn
 from protocol_support import answer, encode, parse, request
 
 from arena.standalone import Standalone
@@ -18,6 +17,7 @@ from arena.traffic import record_traffic
 from arena_gateway.conversation import Call, Reply
 from arena_gateway.history import History
 from arena_gateway.protocols import PROTOCOLS
+from arena_gateway.server import new_server
 
 KEY = "sk-canary/7f3a9c1e5b2d4806Zq"
 PATIENCE = 20
@@ -60,12 +60,12 @@ class _Handler(BaseHTTPRequestHandler):
         framing = {"content-length": len(play.body)} if is_whole else {"transfer-encoding": "chunked"}
         fields = {"content-type": "application/json"} | framing | play.headers
         lines = [f"HTTP/1.1 {play.status} -", *(f"{name}: {value}" for name, value in fields.items())]
-        unsent = "\r\n".join([*lines, "", ""]).encode() + (play.body if is_whole else b"")
+        unsent = bytearray("\r\n".join([*lines, "", ""]).encode() + (play.body if is_whole else b""))
         with contextlib.suppress(ConnectionError):
             for part in [] if is_whole else [*play.body, *[b""] * (not play.cut)]:
                 if callable(part):
                     self.wfile.write(unsent)
-                    unsent = b""
+                    unsent.clear()
                     part(self.connection)
                 else:
                     unsent += b"%x\r\n%s\r\n" % (len(part), part)
@@ -127,9 +127,7 @@ def completion(text="Hello.", model="gpt-4.1-mini", **usage):
 def gateway(out, mode, recording=None, **options):
     """What `arena serve` does, without the cost of a process. Yields its base URL."""
     standalone, made = Standalone(mode, recording=recording and str(recording), **options), threading.Event()
-    # Without the limit, a test that fails with its connection open would never end.
-    limit = {"timeout_graceful_shutdown": PATIENCE}
-    server = uvicorn.Server(uvicorn.Config(None, loop="uvloop", log_config=None, access_log=False, **limit))
+    server = new_server(None, grace=PATIENCE)
 
     def serve():
         with record_traffic(out, standalone.settings()) as traffic:
@@ -154,7 +152,7 @@ class Post:
     def __init__(self, url, protocol="chat", body=None, headers=None, query=""):
         parts, body = urlsplit(url), encode(request(protocol) if body is None else body)
         self.status, self.headers, self.chunks, self.complete = None, {}, [], False
-        self.body, self._chunk_start = b"", 0
+        self._body, self._chunk_start = bytearray(), 0
         self._parser = httptools.HttpResponseParser(self)
         self._socket = socket.create_connection((parts.hostname, parts.port), PATIENCE)
         fields = {"host": parts.netloc, "content-type": "application/json", "content-length": len(body)}
@@ -170,6 +168,10 @@ class Post:
             self._parser.feed_data(data)
         return self
 
+    @property
+    def body(self):
+        return bytes(self._body)
+
     def leave(self):
         self._socket.close()
         return self
@@ -181,12 +183,12 @@ class Post:
         self.status = self._parser.get_status_code()
 
     def on_body(self, data):
-        self.body += data
+        self._body += data
 
     def on_chunk_complete(self):
-        if chunk := self.body[self._chunk_start :]:
-            self.chunks.append(chunk)
-            self._chunk_start = len(self.body)
+        if chunk := self._body[self._chunk_start :]:
+            self.chunks.append(bytes(chunk))
+            self._chunk_start = len(self._body)
 
     def on_message_complete(self):
         self.complete = True

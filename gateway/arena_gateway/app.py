@@ -1,9 +1,9 @@
 """The gateway's HTTP face: the model's routes, the tool service and the control API."""
 
 import contextlib
-import logging
+import ipaddress
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from typing import Any
 
 import msgspec
@@ -11,25 +11,24 @@ from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
 from starlette.types import Receive, Scope, Send
 
-from arena_gateway.client import Client, read_body
+from arena_gateway.client import Client, read_body, read_headers
 from arena_gateway.control import control_routes
 from arena_gateway.conversation import Refusal
 from arena_gateway.protocols import PROTOCOLS, Protocol
 from arena_gateway.protocols.decoding import decode_request
-from arena_gateway.sources.live import Providers
 from arena_gateway.sources.mock import MockSource
+from arena_gateway.sources.providers import Providers
 from arena_gateway.trial import Trial
 from arena_gateway.witness import Witness
 
+OTHER_PROVIDERS = "/unserved"  # below it, a name for each provider whose protocol the gateway does not speak
+
 _MOST_UNSERVED = 10
 _BY_PATH = {protocol.PATH: protocol for protocol in PROTOCOLS.values()}
-_MODEL_ROUTE = re.compile(f"(?:/t/([^/]+))?/v1({'|'.join(_BY_PATH)})")
+# Clients disagree on whether a base URL ends in /v1, so it may be left out.
+_MODEL_ROUTE = re.compile(f"(?:/t/([^/]+))?(?:/v1)?({'|'.join(_BY_PATH)})")
+_LOCAL_NAMES = ("localhost", "host.docker.internal")
 _arguments = msgspec.json.Decoder(dict[str, Any])
-
-# An unfinished reply is how a provider's broken stream is passed on, so it is no error of ours.
-logging.getLogger("uvicorn.error").addFilter(
-    lambda record: "without completing response" not in str(record.msg)
-)
 
 
 class Gateway(FastAPI):
@@ -38,8 +37,12 @@ class Gateway(FastAPI):
         control_secret: str | None = None,
         standing: Witness | None = None,
         providers: Providers | None = None,
+        host_names: Collection[str] | None = (),
     ) -> None:
-        """`standing` answers at /v1. Without a secret there is no control API, and so there are no trials."""
+        """`standing` answers at /v1. Without a secret there is no control API, and so there are no trials.
+
+        `host_names` are those by which clients may call it, beside the local ones. None allows any.
+        """
         # A user's own OpenTelemetry set-up would otherwise export our URLs, which hold tokens.
         silent: Any = dict.fromkeys(("tracing", "metrics", "logs", "auto_configure"), False)
         super().__init__(
@@ -47,9 +50,12 @@ class Gateway(FastAPI):
         )
         self._trials: dict[str, Trial] = {}
         self.unserved: dict[str, None] = {}  # routes that clients asked for, and that do not exist
+        self.other_providers: dict[str, None] = {}  # that clients tried to reach
+        self._host_names = None if host_names is None else {*_LOCAL_NAMES, *host_names}
         self._standing = standing or Witness(MockSource())
         self._providers = providers or Providers()
         self.add_route("/t/{token}/tools/{name}", self._run_tool, ["POST"])
+        self.add_route(OTHER_PROVIDERS + "/{name}{rest:path}", self._refuse_provider, ["GET", "POST"])
         self.add_route("/healthz", _health)
         if control_secret:
             self.router.routes += control_routes(self._trials, self._providers, control_secret)
@@ -64,16 +70,41 @@ class Gateway(FastAPI):
             return
         protocol = _BY_PATH[route[2]]
         try:
-            headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
+            headers = read_headers(scope["headers"])
+            if headers.get("upgrade", "").lower() == "websocket":  # on this status, clients fall back to HTTP
+                self._note_unserved(f"WebSocket {scope['path']}")
+                raise Refusal("The gateway takes no WebSocket. Use HTTP.", status=426)
             if scope["method"] != "POST":
                 raise Refusal(f"Method Not Allowed: {scope['method']} {scope['path']}", status=405)
             if "origin" in headers:  # any web page can post to a local port, and this one may hold a key
                 raise Refusal("The gateway takes no requests from web pages.", status=403)
+            if not (route[1] or self._answers_to(headers.get("host", ""))):
+                raise Refusal("The gateway does not answer to this Host. Call it by its address.", status=403)
             witness = self._trial(route[1]) if route[1] else self._standing
             query = scope["query_string"].decode("latin-1")
-            await witness.handle(Client(protocol, await read_body(receive), headers, query, receive, send))
+            body = await read_body(receive, headers.get("content-encoding"))
+            await witness.handle(Client(protocol, body, headers, query, receive, send))
         except Refusal as refusal:
             await _refuse(protocol, refusal)(scope, receive, send)
+
+    def _answers_to(self, host: str) -> bool:
+        """A web page can point a name of its own at this machine, and so pass for a local client."""
+        name = host.lower().rpartition(":")[0] if host.rpartition(":")[2].isdigit() else host.lower()
+        if self._host_names is None or name in ("127.0.0.1", "", *self._host_names):
+            return True
+        with contextlib.suppress(ValueError):
+            return bool(ipaddress.ip_address(name.strip("[]")))
+        return name.endswith(".localhost")
+
+    def _note_unserved(self, route: str) -> None:
+        if len(self.unserved) < _MOST_UNSERVED:
+            self.unserved[route] = None
+
+    async def _refuse_provider(self, request: Request) -> Response:
+        name = request.path_params["name"][:64]
+        if len(self.other_providers) < _MOST_UNSERVED:
+            self.other_providers[name] = None
+        raise Refusal(f"wirearena does not serve the provider that {name} is for.", status=404)
 
     def _trial(self, token: str) -> Trial:
         if trial := self._trials.get(token):
@@ -89,8 +120,8 @@ class Gateway(FastAPI):
     async def _error_response(self, request: Request, error: Exception) -> Response:
         path = request.scope["path"]
         if isinstance(error, HTTPException):
-            if error.status_code == 404 and len(self.unserved) < _MOST_UNSERVED:
-                self.unserved[f"{request.method} {path}"] = None
+            if error.status_code == 404:
+                self._note_unserved(f"{request.method} {path}")
             error = Refusal(f"{error.detail}: {request.method} {path}", status=error.status_code)
         assert isinstance(error, Refusal)
         return _refuse(PROTOCOLS["messages" if "/v1/messages" in path else "chat"], error)

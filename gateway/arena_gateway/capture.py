@@ -15,12 +15,15 @@ Kind = Literal["turn", "side", "fault", "invalid", "capped", "over_budget", "mis
 # cut: the provider broke off. abandoned: the client left first.
 Ending = Literal["complete", "cut", "abandoned"]
 
+_OF_THE_REQUEST = {"protocol", "request", "masked", "request_headers", "role", "leg", "started"}
+
 
 class Exchange(Struct, kw_only=True, omit_defaults=True):
     protocol: str
     kind: Kind
     real: bool = False  # a real provider was asked, now or when this was recorded
     request: bytes
+    masked: list[int] = []  # the lengths of the secrets that were overwritten in the request
     request_headers: dict[str, str] = {}
     status: int | None = None  # None: no reply was sent
     response: bytes = b""
@@ -42,6 +45,10 @@ class Exchange(Struct, kw_only=True, omit_defaults=True):
     @property
     def answered(self) -> bool:
         return self.kind in ("turn", "side")
+
+    def take_reply_of(self, other: "Exchange") -> None:
+        for name in set(self.__struct_fields__) - _OF_THE_REQUEST:
+            setattr(self, name, getattr(other, name))
 
     def chunks(self) -> list[bytes]:
         return [self.response[start:end] for start, end in pairwise([0, *accumulate(self.chunk_sizes)])]

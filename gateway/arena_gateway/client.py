@@ -1,12 +1,14 @@
 """One request to the model's routes, and the connection that awaits its reply."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 
 from starlette.types import Receive, Send
 
+from arena_gateway.compression import decompress
 from arena_gateway.conversation import Refusal
 from arena_gateway.protocols import Protocol
+from arena_gateway.redaction import Masker
 
 LARGEST_BODY = 32 * 2**20
 
@@ -19,8 +21,11 @@ class Client:
     query: str
     receive: Receive
     send: Send
+    masker: Masker = field(default_factory=Masker)  # of every secret that this exchange could hold
+    has_begun: bool = False  # the reply's status has been sent
 
     async def start(self, status: int, headers: Mapping[str, str]) -> None:
+        self.has_begun = True
         encoded = [(name.encode(), value.encode(errors="replace")) for name, value in headers.items()]
         await self.send({"type": "http.response.start", "status": status, "headers": encoded})
 
@@ -35,15 +40,26 @@ class Client:
         await self.receive()  # with the body read, the next message is the disconnect
 
 
-async def read_body(receive: Receive) -> bytes:
-    chunks, size = [], 0
-    while True:
+def read_headers(fields: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:
+    """A header that is sent twice means the same as one with both values."""
+    headers: dict[str, str] = {}
+    for raw_name, raw_value in fields:
+        name, value = raw_name.decode("latin-1"), raw_value.decode("latin-1")
+        headers[name] = f"{headers[name]}, {value}" if headers.get(name, value) != value else value
+    return headers
+
+
+async def read_body(receive: Receive, encoding: str | None = None) -> bytes:
+    chunks, size, more = [], 0, True
+    while more and size <= LARGEST_BODY:
         message = await receive()
         if message["type"] != "http.request":
             raise Refusal("The request was cut short.")
         chunks.append(message["body"])
-        size += len(message["body"])
-        if size > LARGEST_BODY:
-            raise Refusal(f"The body is larger than {LARGEST_BODY // 2**20} MiB.", status=413)
-        if not message.get("more_body"):
-            return b"".join(chunks)
+        size, more = size + len(message["body"]), message.get("more_body", False)
+    body = b"".join(chunks)
+    if encoding and size <= LARGEST_BODY:
+        body = decompress(body, encoding, LARGEST_BODY + 1)
+    if len(body) > LARGEST_BODY:
+        raise Refusal(f"The body is larger than {LARGEST_BODY // 2**20} MiB.", status=413)
+    return body

@@ -1,26 +1,33 @@
 """The control API, by which an orchestrator opens and closes trials. Bodies are MessagePack."""
 
 import asyncio
-import re
 import secrets
+from collections.abc import AsyncIterator
 
 import msgspec
+import regex
 from fastapi import Request, Response
+from starlette.responses import StreamingResponse
 from starlette.routing import Route
 
+from arena_gateway.budget import Cap, RemotePayer
 from arena_gateway.conversation import Refusal
 from arena_gateway.patience import TooSlow
 from arena_gateway.script import ScriptedModel
 from arena_gateway.sources import Source
-from arena_gateway.sources.live import LiveSource, Providers
+from arena_gateway.sources.live import LiveSource
 from arena_gateway.sources.mock import MockSource
+from arena_gateway.sources.providers import Providers
 from arena_gateway.sources.replay import ReplaySource
 from arena_gateway.spec import Live, Replay, TrialSpec
 from arena_gateway.trial import Trial
 
+_verdict: msgspec.msgpack.Decoder[Cap | None] = msgspec.msgpack.Decoder(Cap | None)
+
 
 def control_routes(trials: dict[str, Trial], providers: Providers, secret: str) -> list[Route]:
     expiries: dict[str, asyncio.TimerHandle] = {}
+    payers: dict[str, RemotePayer] = {}
 
     def authorise(request: Request) -> None:
         offered = request.headers.get("authorization", "")
@@ -36,24 +43,26 @@ def control_routes(trials: dict[str, Trial], providers: Providers, secret: str) 
 
     def forget(token: str) -> Trial:
         expiries.pop(token).cancel()
+        del payers[token]
         return trials.pop(token)
 
     async def open_trial(request: Request) -> Response:
         authorise(request)
+        payer = RemotePayer()
         try:
             spec = msgspec.msgpack.decode(await request.body(), type=TrialSpec)
-            source = _source_for(spec, providers)
+            source = _source_for(spec, providers, payer)
         except (
             msgspec.DecodeError,
             UnicodeDecodeError,
             RecursionError,
             OverflowError,
-            re.error,
+            regex.error,
             TooSlow,
         ) as error:
             raise Refusal(f"Not a trial: {error}") from None
         token = secrets.token_urlsafe(18)
-        trials[token] = Trial(spec, source)
+        trials[token], payers[token] = Trial(spec, source), payer
         # A killed orchestrator closes nothing, and a live trial holds a key.
         expiries[token] = asyncio.get_running_loop().call_later(spec.lifetime, forget, token)
         return Response(token, media_type="text/plain")
@@ -62,8 +71,28 @@ def control_routes(trials: dict[str, Trial], providers: Providers, secret: str) 
         trials[token_of(request)].leg += 1
         return Response()
 
+    async def follow_claims(request: Request) -> Response:
+        """A line of JSON for each claim and settlement, until the trial is closed."""
+        events = payers[token_of(request)].events
+
+        async def lines() -> AsyncIterator[bytes]:
+            while event := await events.get():
+                yield msgspec.json.encode(event) + b"\n"
+
+        return StreamingResponse(lines())
+
+    async def answer_claim(request: Request) -> Response:
+        payer = payers[token_of(request)]
+        try:
+            payer.answer(request.path_params["claim"], _verdict.decode(await request.body()))
+        except msgspec.DecodeError as error:
+            raise Refusal(f"Not a verdict: {error}") from None
+        return Response()
+
     async def close_trial(request: Request) -> Response:
+        payer = payers[token_of(request)]
         capture = await forget(token_of(request)).close()
+        payer.events.put_nowait(None)
         for run in capture.tool_runs:
             run.arguments = {name: _packable(value) for name, value in run.arguments.items()}
         return Response(msgspec.msgpack.encode(capture), media_type="application/msgpack")
@@ -71,6 +100,8 @@ def control_routes(trials: dict[str, Trial], providers: Providers, secret: str) 
     return [
         Route("/control/trials", open_trial, methods=["POST"]),
         Route("/control/trials/{token}/legs", begin_leg, methods=["POST"]),
+        Route("/control/trials/{token}/claims", follow_claims),
+        Route("/control/trials/{token}/claims/{claim}", answer_claim, methods=["POST"]),
         Route("/control/trials/{token}", close_trial, methods=["DELETE"]),
     ]
 
@@ -83,10 +114,10 @@ def _packable(value: object) -> object:
         return msgspec.msgpack.Ext(0, msgspec.json.encode(value))
 
 
-def _source_for(spec: TrialSpec, providers: Providers) -> Source:
+def _source_for(spec: TrialSpec, providers: Providers, payer: RemotePayer) -> Source:
     match spec.source:
         case Live() as live:
-            return LiveSource(live, providers, ScriptedModel(spec))
+            return LiveSource(live, providers, payer, ScriptedModel(spec))
         case Replay() as replay:
             return ReplaySource(replay)
         case _:

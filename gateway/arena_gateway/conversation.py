@@ -138,11 +138,22 @@ class Turn(Struct, frozen=True):
     stop_sequence: str | None = None  # the one that ended the text
 
 
+class Meter(Struct, frozen=True):
+    """What a reply reports of one pass through a model. Most replies take one."""
+
+    format: Literal["chat", "responses", "messages"]
+    usage: dict[str, Any]  # as the provider wrote it
+    model: str = ""  # where it is not the reply's own
+    service_tier: str = ""
+    tool_uses: dict[str, int] = {}  # of the provider's own tools, by the price list's name for each
+
+
 class Reading(Struct, kw_only=True):
     """What a reply's bytes say, whole or streamed, ours or a provider's."""
 
     reply: Reply | None = None
-    usage: Usage | None = None  # None: the reply reports none
+    meters: list[Meter] = []
+    aside: str = ""  # what else the model wrote and is billed for: its reasoning, and further choices
     id: str | None = None
     model: str | None = None
     complete: bool = False  # a whole body, or a stream that reached its last event

@@ -9,7 +9,8 @@ LONGEST_MATCH = 1.0  # CPU seconds
 
 
 class TooSlow(Exception):
-    pass
+    def __str__(self) -> str:
+        return f"{self.args[0]} took more than {LONGEST_MATCH:g} s to match. Look for nested repeats in it."
 
 
 @contextlib.contextmanager
@@ -20,7 +21,7 @@ def bounded(what: str) -> Iterator[None]:
         return
 
     def give_up(*_: object) -> None:
-        raise TooSlow(f"{what} took more than {LONGEST_MATCH:g} s to match. Look for nested repeats in it.")
+        raise TooSlow(what)
 
     previous = signal.signal(signal.SIGVTALRM, give_up)
     signal.setitimer(signal.ITIMER_VIRTUAL, LONGEST_MATCH)

@@ -36,6 +36,15 @@ _PIECE = re.compile(
     rb'"(?:content|text|delta|arguments|partial_json|thinking|reasoning\w*)":\s*"((?:[^"\\]++|\\.)*+)"'
 )
 _TELLING_PART = 8  # characters of a secret
+_SHORTEST_SECRET = 4
+CREDENTIAL_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
+_CREDENTIAL_NAME = re.compile(r"key|token|secret|sig|auth|pass|credential|^code$", re.IGNORECASE)
+# Local servers take any key, and their manuals suggest words that a model may well say.
+_STAND_IN = re.compile(
+    r"ollama|lm-?studio|anything|dummy|placeholder|abc123|^(empty|none|null|test|fake)$"
+    r"|\b(not|no)[-_ ](a[-_ ])?(real|key|needed|required|used)",
+    re.IGNORECASE,
+)
 
 
 def request_headers(headers: Mapping[str, str]) -> dict[str, str]:
@@ -59,21 +68,52 @@ def provider_name(url: str) -> str:
     return ".".join(host.split(".")[-2:])
 
 
-@lru_cache(maxsize=64)
-def secrets_in(url: str) -> tuple[str, ...]:
+def keys_in(query: str) -> list[str]:
+    pairs = [pair.partition("=") for pair in query.split("&")]
+    return [unquote(value) for name, _, value in pairs if value and _CREDENTIAL_NAME.search(name)]
+
+
+def secrets_in(url: str) -> list[str]:
     """What a provider's error page must not repeat."""
     parts = urlsplit(url)
-    pairs = [pair.partition("=") for pair in parts.query.split("&")]
-    values = [unquote(value) for name, _, value in pairs if "version" not in name]
-    return (*values, *_ACCOUNT_ID.findall(parts.path))
+    return [*keys_in(parts.query), *_ACCOUNT_ID.findall(parts.path)]
+
+
+def credentials_in(headers: Mapping[str, str], query: str) -> list[str]:
+    keys = [headers[name].rpartition(" ")[2] for name in CREDENTIAL_HEADERS if name in headers]
+    return [*keys, *keys_in(query)] if query else keys
+
+
+def is_surely_secret(key: str) -> bool:
+    """Whether text that holds this can only have it from the key. A short word may be there by chance."""
+    has_digit, has_letter = any(map(str.isdigit, key)), any(map(str.isalpha, key))
+    is_odd = has_digit and has_letter and (len(key) >= 12 or key.startswith("sk-"))
+    return (is_odd or len(key) >= 16) and not _STAND_IN.search(key)
 
 
 class Masker:
     """Overwrites secrets with as many asterisks, so that lengths and chunk boundaries hold."""
 
-    def __init__(self, secrets: Iterable[str]) -> None:
-        self._secrets = _spellings(tuple(secrets))
+    def __init__(self, secrets: Iterable[str] = (), are_real: bool = False) -> None:
+        self._secrets: list[bytes] = []
+        self._doubtful: list[bytes] = []
         self._held = self._held_masked = b""
+        self.add(secrets, are_real)
+
+    def add(self, secrets: Iterable[str], are_real: bool = False) -> None:
+        """`are_real` is for keys that the user set. What a client sends may be a stand-in."""
+        sure, doubtful = _sorted_out(tuple(secrets), are_real)
+        self._secrets += sure
+        self._doubtful += doubtful
+
+    def for_an_error(self) -> "Masker":
+        """Also masks short keys. In a provider's error, unlike a model's reply, they are no chance."""
+        masker = Masker()
+        masker._secrets = self._secrets + self._doubtful
+        return masker
+
+    def lengths_in(self, data: bytes) -> list[int]:
+        return sorted({len(secret) for secret in self._secrets if secret in data})
 
     def mask(self, data: bytes) -> bytes:
         return self._cover(data, data)
@@ -123,20 +163,23 @@ class Masker:
         return held if len(held) < _TELLING_PART else b"*" * len(held)
 
 
-@lru_cache(maxsize=64)
-def _spellings(secrets: tuple[str, ...]) -> list[bytes]:
+@lru_cache(maxsize=256)
+def _sorted_out(keys: tuple[str, ...], are_real: bool) -> tuple[list[bytes], list[bytes]]:
+    """The spellings of those that are surely secret, and of those that may be."""
+    possible = [key for key in keys if len(key) >= _SHORTEST_SECRET and not _STAND_IN.search(key)]
+    sure = list(filter(is_surely_secret, possible))
+    doubtful = [key for key in possible if key not in sure and (are_real or not key.isalpha())]
+    return _spellings(sure), _spellings(doubtful)
+
+
+def _spellings(secrets: list[str]) -> list[bytes]:
     """Each as it is, and as a URL or JSON may escape it."""
     forms = {
         form
-        for secret in filter(_could_be_secret, secrets)
+        for secret in secrets
         for form in (secret, quote(secret, safe="", errors="replace"), secret.replace("/", "\\/"))
     }
     return [form.encode(errors="replace") for form in forms]
-
-
-def _could_be_secret(key: str) -> bool:
-    """Local servers take stand-ins such as "ollama" or "anything", which a model may well say."""
-    return len(key) >= (16 if key.isalpha() else 8)
 
 
 def _overlap(data: bytes, secret: bytes) -> int:

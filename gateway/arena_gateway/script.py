@@ -1,5 +1,7 @@
 """The scripted model: which step a request gets."""
 
+from collections.abc import Iterable
+
 import msgspec
 from msgspec.structs import replace
 
@@ -55,10 +57,9 @@ class _Part:
     def __init__(self, role: RoleScript, spec: TrialSpec) -> None:
         self.role = role
         self._spec = spec
-        self._steps = list(role.steps)
+        self._steps = Steps(role.steps)
         self._position = 0
         self._position_at_first_sight: dict[int, int] = {}
-        self._served: set[int] = set()
         self._system_prompt: str | None = None
         self._answer = Step(Reply(NEUTRAL_TEXT))
 
@@ -81,23 +82,48 @@ class _Part:
         # A repeated request moves the script back, so a restarted task runs its tools again, visibly.
         fingerprint = hash(msgspec.msgpack.encode(prompt.messages))
         self._position = self._position_at_first_sight.setdefault(fingerprint, self._position)
-        steps, calls_are_text = self._steps, self._spec.dialect == "code"
-        while self._position < len(steps):
-            index = self._position
-            self._position += 1
+        due = self._steps.take(self._position, prompt, calls_are_text=self._spec.dialect == "code")
+        if due is None:
+            self._position = len(self._steps.steps)
+            return self._answer  # a model that is asked again gives its answer again
+        step, self._position = due
+        if step and is_answer(step):
+            self._answer, self._position = step, len(self._steps.steps)
+        return step
+
+
+class Steps:
+    """A list of steps, in which each fault is served only once."""
+
+    def __init__(self, steps: Iterable[Step] = ()) -> None:
+        self.steps = list(steps)
+        self.served: set[int] = set()
+
+    def take(
+        self, position: int, prompt: Prompt, calls_are_text: bool = False
+    ) -> tuple[Step | None, int] | None:
+        """The first step from here on that applies, and the position after it. None if there is none left.
+
+        A step with calls that the request forbids stays due, and None takes its place.
+        """
+        steps = self.steps
+        while position < len(steps):
+            index, position = position, position + 1
             if prompt.single_call and not calls_are_text:
-                steps[index : index + 1] = _one_call_each(steps[index])
-            step = _without_faults(steps[index]) if index in self._served else steps[index]
+                steps[index:position] = _one_call_each(steps[index])
+            step = _without_faults(steps[index]) if index in self.served else steps[index]
             if step is None or not _applies(step, prompt):
                 continue
             if prompt.tool_choice == "none" and step.reply and step.reply.calls and not calls_are_text:
-                self._position = index
-                return None
-            self._served.add(index)
-            if step.reply and step.reply.text and not (step.reply.calls or _is_served_once(step.reply)):
-                self._answer, self._position = step, len(steps)
-            return step
-        return self._answer  # a model that is asked again gives its answer again
+                return None, index
+            self.served.add(index)
+            return step, position
+        return None
+
+
+def is_answer(step: Step) -> bool:
+    """Whether the step ends its task."""
+    return bool(step.reply and step.reply.text and not (step.reply.calls or _is_served_once(step.reply)))
 
 
 def _one_call_each(step: Step) -> list[Step]:

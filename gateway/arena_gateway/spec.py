@@ -6,6 +6,8 @@ from msgspec import Meta, Struct
 
 from arena_gateway.capture import Exchange
 from arena_gateway.conversation import Reply
+from arena_gateway.prices import Price
+from arena_gateway.redaction import secrets_in
 
 DialectName = Literal["native", "final_answer", "code"]
 
@@ -44,21 +46,17 @@ class Upstream(Struct, frozen=True):
     url: str  # ends in /v1
     key: str | None = None
 
+    @property
+    def secrets(self) -> list[str]:
+        return [*filter(None, [self.key]), *secrets_in(self.url)]
+
     def __repr__(self) -> str:
         return "Upstream(...)"  # either field may be a secret
 
 
-class Allowance(Struct, frozen=True):
-    """What one run may spend through one gateway. Its trials share it by its id."""
-
-    id: str
-    dollars: float | None = None
-    requests: int | None = None
-
-
 class Live(Struct, frozen=True, tag="live"):
-    upstreams: dict[str, Upstream]  # by protocol
-    allowance: Allowance
+    upstream: Upstream
+    prices: dict[str, Price] = {}  # the user's own, by model
 
 
 class Replay(Struct, frozen=True, tag="replay"):

@@ -11,7 +11,7 @@ from arena_gateway.capture import Capture, Exchange, ToolRun
 from arena_gateway.client import Client
 from arena_gateway.conversation import Refusal
 from arena_gateway.sources import Source
-from arena_gateway.sources.live import Providers
+from arena_gateway.sources.providers import Providers
 from arena_gateway.spec import ToolResult, TrialSpec
 from arena_gateway.tools import run_tool
 from arena_gateway.witness import Witness

@@ -1,8 +1,9 @@
 """Frameworks: a folder each, with adapter.py, framework.toml and requirements.lock."""
 
 import hashlib
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +16,7 @@ from packaging.utils import canonicalize_name
 import arena_worker
 from arena.errors import InputError, unknown
 from arena_gateway.spec import DialectName
+from arena_worker.fingerprint import borrowed_folders
 
 BASELINE = "vanilla"
 BUILT_IN = Path(arena_worker.__file__).parent / "frameworks"
@@ -110,8 +112,12 @@ class Framework:
 
     @cached_property
     def adapter_hash(self) -> str:
-        sources = sorted([*self.folder.glob("*.py"), self.folder / "framework.toml"])
-        return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+        """Of every file in its folder but the lock, and in the folders that it borrows from."""
+        digest = hashlib.sha256()
+        for folder in [self.folder, *borrowed_folders(self.folder)]:
+            for path in sorted(_own_files(folder)):
+                digest.update(path.read_bytes())
+        return digest.hexdigest()
 
     @cached_property
     def version(self) -> str:
@@ -126,6 +132,17 @@ class Framework:
         if not self.lock_file.exists():
             raise InputError(f"{self.lock_file} is missing. `make lock FRAMEWORK={self.folder}` writes it.")
         return self.lock_file.read_text("utf-8")
+
+
+def _own_files(folder: Path) -> Iterator[Path]:
+    """An adapter's folder may be a project's, with virtual environments and runs in it."""
+    for root, subfolders, files in os.walk(folder):
+        if {"pyvenv.cfg", "trials.sqlite", ".wirearena-starting"}.intersection(files):
+            subfolders.clear()
+            continue
+        subfolders[:] = [name for name in subfolders if name[0] != "." and name != "__pycache__"]
+        kept = (name for name in files if name[0] != "." and name != "requirements.lock")
+        yield from filter(Path.is_file, (Path(root, name) for name in kept if not name.endswith(".log")))
 
 
 def built_in_names() -> list[str]:

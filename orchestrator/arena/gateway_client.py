@@ -1,14 +1,19 @@
 """The orchestrator's side of the gateway's control API."""
 
-from collections.abc import Callable
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Callable
 
 import aiohttp
 import msgspec
 
 from arena.errors import HarnessError
 from arena.interruptions import Interrupted
+from arena_gateway.budget import Claim, Payer, Settlement
 from arena_gateway.capture import Capture
 from arena_gateway.spec import TrialSpec
+
+_payment: msgspec.json.Decoder[Claim | Settlement] = msgspec.json.Decoder(Claim | Settlement)
 
 
 class GatewayError(HarnessError):
@@ -47,6 +52,42 @@ class GatewayClient:
 
     async def begin_leg(self, token: str) -> None:
         await self._request("POST", f"/trials/{token}/legs")
+
+    @contextlib.asynccontextmanager
+    async def paying(self, token: str, payer: Payer) -> AsyncIterator[None]:
+        """Lets `payer` rule on the trial's requests to its provider. Close the trial before leaving."""
+        answering: set[asyncio.Task[None]] = set()
+
+        async def answer(claim: Claim) -> None:
+            verdict = msgspec.msgpack.encode(await payer.claim(claim))
+            with contextlib.suppress(GatewayLost):
+                await self._request("POST", f"/trials/{token}/claims/{claim.id}", verdict)
+
+        async def follow(events: aiohttp.StreamReader) -> None:
+            with contextlib.suppress(aiohttp.ClientError):  # the gateway is lost, as closing will show
+                async for line in events:
+                    if isinstance(event := _payment.decode(line), Claim):
+                        answering.add(group.create_task(answer(event)))
+                    else:
+                        payer.settle(event)
+            for task in answering:
+                task.cancel()
+
+        # On a connection of its own, which the session's limits on number and time do not bind.
+        url, forever = f"{self._url}/control/trials/{token}/claims", aiohttp.ClientTimeout()
+        async with contextlib.AsyncExitStack() as stack:
+            try:
+                request = aiohttp.request("GET", url, headers=self._headers, timeout=forever)
+                response = await stack.enter_async_context(request)
+                response.raise_for_status()
+            except aiohttp.ClientError:
+                raise GatewayLost(f"The gateway at {self._url} does not answer.") from None
+            try:
+                async with asyncio.TaskGroup() as group:
+                    group.create_task(follow(response.content))
+                    yield
+            except ExceptionGroup as errors:
+                raise errors.exceptions[0] from None
 
     async def close_trial(self, token: str) -> Capture:
         content = await self._request("DELETE", f"/trials/{token}")

@@ -10,6 +10,7 @@ from arena.python_tools import ToolsDidNotLoad, fresh_tools
 from arena.runtimes import Worker
 from arena.scoring.timeouts import mistimed_waits
 from arena.trials import Trial
+from arena_gateway.budget import Payer
 from arena_gateway.capture import Capture
 from arena_gateway.spec import Live, Replay
 from arena_worker.job import Result, Resume
@@ -30,7 +31,11 @@ TrialRunner = Callable[[Trial, GatewayClient, Worker], Awaitable[Evidence]]
 
 
 async def run_trial(
-    trial: Trial, gateway: GatewayClient, worker: Worker, source: Live | Replay | None = None
+    trial: Trial,
+    gateway: GatewayClient,
+    worker: Worker,
+    source: Live | Replay | None = None,
+    payer: Payer | None = None,
 ) -> Evidence:
     """Where only the clock says that a timeout was missed, tries again: a busy machine may be the cause."""
     controls = trial.task.controls
@@ -53,13 +58,14 @@ async def _run_once(
     spec, urls = trial.spec(source), trial.task.function_urls
     spec.remote_tools = {name: gateway.reachable(url) + process for name, url in urls.items()}
     token = await gateway.open_trial(spec)
-    try:
-        legs = await _run_legs(trial, gateway, worker, token)
-    except Interrupted:
-        with contextlib.suppress(GatewayError):  # so that a lost worker's calls stop
-            await gateway.close_trial(token)
-        raise
-    return Evidence(legs, await gateway.close_trial(token), sum(leg.seconds for leg in legs))
+    async with gateway.paying(token, payer) if payer else contextlib.nullcontext():
+        try:
+            legs = await _run_legs(trial, gateway, worker, token)
+        except Interrupted:
+            with contextlib.suppress(GatewayError):  # so that a lost worker's calls stop
+                await gateway.close_trial(token)
+            raise
+        return Evidence(legs, await gateway.close_trial(token), sum(leg.seconds for leg in legs))
 
 
 async def _run_legs(trial: Trial, gateway: GatewayClient, worker: Worker, token: str) -> list[Result]:

@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import math
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -7,14 +8,29 @@ import click
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+
+class FiniteRange(click.FloatRange):
+    """click's own range lets nan through, and inf where it has no upper bound."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        return number if math.isfinite(number) else self.fail(f"{value} is not a finite number.", param, ctx)
+
+
 _SOURCE_OPTIONS = [
     click.option("--upstream", metavar="URL", help="Live: the provider's base URL, ending in /v1."),
     click.option(
-        "--key-env", metavar="NAME", help="Live: the key's variable. Default: the provider's usual."
+        "--key-env", metavar="NAME", help="Live: the key's variable. Default: a known provider's own."
+    ),
+    click.option(
+        "--price",
+        multiple=True,
+        metavar="[MODEL=]IN,OUT[,CACHED]",
+        help="Live: dollars for a million tokens, in place of the list price. Repeatable.",
     ),
     click.option(
         "--max-cost",
-        type=click.FloatRange(0, min_open=True),
+        type=FiniteRange(0, min_open=True),
         help="Live: the cap in US dollars. Default for a run: 2.",
     ),
     click.option("--max-requests", type=click.IntRange(1), help="Live: the cap. Default for a run: 2,000."),

@@ -10,6 +10,7 @@ from itertools import product
 from arena.arena_files.model import Arena
 from arena.errors import InputError, unknown
 from arena.frameworks import Framework
+from arena.input_hashes import input_hashes
 from arena.records import FORMAT_VERSION, Entry, FrameworkRecord, Manifest, Settings
 from arena.tasks import Task, tasks_of
 from arena.trials import Trial
@@ -71,9 +72,11 @@ class Plan:
     def manifest(self) -> Manifest:
         entries = [entry for framework in self.frameworks for entry in self.entries(framework)]
         records = {framework.name: _record(framework) for framework in self.frameworks}
-        return new_manifest(
-            self.settings, entries, records, self.arenas, sum(map(self.count, self.frameworks))
-        )
+        planned = sum(map(self.count, self.frameworks))
+        manifest = new_manifest(self.settings, entries, records, self.arenas, planned)
+        functions = (tool.python for task in self.tasks for tool in task.tools.values() if tool.python)
+        manifest.input_hashes = input_hashes(functions, self.settings.recording)
+        return manifest
 
 
 def new_manifest(

@@ -1,5 +1,6 @@
 """Turns what the user asked for into a plan, for a new run or for one that is resumed."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,15 +10,15 @@ from arena.arena_files import load_arenas
 from arena.errors import InputError, suggestion
 from arena.frameworks import built_in_names
 from arena.modes import live, replay
-from arena.modes.upstreams import Provider
 from arena.plan import Plan
+from arena.providers import Provider, parse_prices
 from arena.records import Settings
 from arena.runtimes.choice import choose_runtime
 from arena.store import LOCKS, Store, read_run
 from arena.versions import Pins, frameworks_of, select_frameworks
 
 # A resumed run may change these, since they alter no trial.
-_ADJUSTABLE = ("max_cost", "max_requests", "trust_model_code")
+_ADJUSTABLE = ("max_cost", "max_requests", "price", "key_env", "trust_model_code")
 
 
 @dataclass(frozen=True)
@@ -27,39 +28,40 @@ class Request:
     settings: dict[str, Any]  # only those that the user gave
     workers: int | None = None
     concurrency: int | None = None
-    provider: Provider | None = None
+    upstream: str | None = field(default=None, repr=False)
     pins: Pins = field(default_factory=Pins)
 
 
 def plan_new_run(request: Request) -> Plan:
     given: dict[str, Any] = request.settings | {"runtime": choose_runtime(request.settings.get("runtime"))}
     mode = given.get("mode", "mock")
-    _check_mode(mode, given, request.provider)
+    _check_mode(mode, given, request.upstream)
     if mode == "replay":
         return _plan_replay(request, given)
     arenas, frameworks = load_arenas(request.arenas), select_frameworks(request.frameworks, request.pins)
-    if request.provider is None:
+    if request.upstream is None:
         return Plan(Settings(**given), arenas, frameworks)
     settings = Settings(**live.DEFAULTS | given)
-    settings.provider = request.provider.name
+    provider = Provider(request.upstream, settings.key_env)
+    provider.require_key()
+    parse_prices(settings.price)
+    settings.provider, settings.origin = provider.name, provider.origin
     if not settings.protocols:
         defaults = {framework.declaration.protocols[0] for framework in frameworks}
-        if request.provider.name == "anthropic.com":
+        if provider.name == "anthropic.com":
             settings.protocols = ["messages"]
         else:  # one provider seldom speaks them all
             settings.protocols = list(defaults) if len(defaults) == 1 else ["chat"]
-    for protocol in settings.protocols:
-        request.provider.require_key(protocol)
     if not request.arenas or "all" in request.arenas:
         arenas = [arena for arena in arenas if arena.live]
     return Plan(settings, arenas, frameworks)
 
 
-def _check_mode(mode: str, given: dict[str, Any], provider: Provider | None) -> None:
-    if mode == "live" and not (provider and given.get("model")):
+def _check_mode(mode: str, given: dict[str, Any], upstream: str | None) -> None:
+    if mode == "live" and not (upstream and given.get("model")):
         raise InputError("--mode live needs --upstream URL and --model NAME.")
-    if mode != "live" and (provider or "max_cost" in given or "max_requests" in given):
-        raise InputError("--upstream, --max-cost and --max-requests need --mode live.")
+    if mode != "live" and (upstream or given.keys() & {"key_env", "price", "max_cost", "max_requests"}):
+        raise InputError("--upstream, --key-env, --price, --max-cost and --max-requests need --mode live.")
     if mode == "replay" and "recording" not in given:
         raise InputError("--mode replay needs --from RUN.")
     if mode != "replay" and ("recording" in given or "paced" in given):
@@ -117,6 +119,7 @@ def plan_resumed_run(request: Request, store: Store) -> Plan:
     arenas = store.arenas if request.arenas in ((), ("all",)) else load_arenas(request.arenas)
     for name in _ADJUSTABLE:
         setattr(stored.settings, name, request.settings.get(name, getattr(stored.settings, name)))
+    parse_prices(stored.settings.price)
     plan = Plan(stored.settings, arenas, frameworks)
     if difference := _difference(plan, store, request):
         raise InputError(f"Cannot resume {store.folder}: {difference}.")
@@ -129,10 +132,12 @@ def _difference(plan: Plan, store: Store, request: Request) -> str | None:
     for name, value in request.settings.items():
         if getattr(stored.settings, name) != value:
             return f"it was started with {name} {getattr(stored.settings, name)}, not {value}"
-    if stored.settings.provider != (request.provider and request.provider.name):
-        if stored.settings.provider is None:
-            return "it is not a live run"
-        return f"give its --upstream at {stored.settings.provider} again, as a run does not store the URL"
+    if other_upstream := _other_upstream(stored.settings, request.upstream):
+        return other_upstream
+    for what, digest in stored.input_hashes.items():
+        if wanted.input_hashes.get(what) != digest and store.finished():
+            return f"{what} has changed"
+    stored.input_hashes = wanted.input_hashes
     if wanted.arena_hashes != stored.arena_hashes:
         return "it was started with other arenas, or their contents have changed"
     if wanted.frameworks.keys() != stored.frameworks.keys():
@@ -144,4 +149,18 @@ def _difference(plan: Plan, store: Store, request: Request) -> str | None:
             if name in has_results or now.version != then.version:
                 return f"the lock file or the adapter of {name} has changed"
             stored.frameworks[name] = now  # it never ran, and has since been mended
+    return None
+
+
+def _other_upstream(stored: Settings, upstream: str | None) -> str | None:
+    """The run's key goes only to the server that it was given for."""
+    if stored.provider is None:
+        return "it is not a live run" if upstream else None
+    if upstream is None:
+        return f"give its --upstream at {stored.provider} again, as a run does not store the URL"
+    provider = Provider(upstream)
+    if provider.name != stored.provider or stored.origin not in (None, provider.origin):
+        return f"it was started with another --upstream, at {stored.provider}"
+    if stored.key_env and not os.environ.get(stored.key_env, "").strip():
+        return f"its key was in {stored.key_env}, which is not set"
     return None

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from msgspec.structs import astuple
 
 from arena.frameworks import Declaration, Invariant
+from arena_gateway.budget import Spent
 
 FORMAT_VERSION = 1
 
@@ -122,8 +123,8 @@ class Settings(Struct, kw_only=True):
     provider: str | None = None  # in live mode: the upstream's host, less whatever may name an account
     origin: str | None = None  # a digest of its scheme, host and port, by which a resume knows it again
     key_env: str | None = None  # the variable that the user named for its key
-    price: list[float] = []  # as --price gave it
-    max_cost: float | None = None
+    price: list[str] = []  # as --price gave it
+    max_cost: float | None = None  # None: the default, which a model with no price is not held to
     max_requests: int | None = None
     recording: str | None = None  # in replay mode: the folder
     paced: bool = False
@@ -157,13 +158,6 @@ class FrameworkRecord(Struct, kw_only=True):
     packages: dict[str, str] = {}
     image: str | None = None  # the digest of the worker's image, in the Docker runtime
     footprint: Footprint | None = None
-
-
-class Spent(Struct):
-    """All that a live run has sent to its provider, in trials that it did not keep too."""
-
-    requests: int = 0
-    dollars: float = 0.0
 
 
 class Manifest(Struct, kw_only=True):

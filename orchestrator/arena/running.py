@@ -15,12 +15,11 @@ from arena.legs import TrialRunner, run_trial
 from arena.local_gateway import LocalGateway
 from arena.modes.live import DEFAULT_CONCURRENCY, LiveRun
 from arena.modes.replay import ReplayRun
-from arena.modes.upstreams import Provider
 from arena.plan import Plan
 from arena.planning import Request, plan_new_run, plan_resumed_run
 from arena.progress import progress_display
+from arena.providers import Provider
 from arena.python_tools import tool_process
-from arena.records import Settings
 from arena.report.formats import WRITERS
 from arena.report.page import write_html
 from arena.report.run_report import RunReport
@@ -28,8 +27,6 @@ from arena.report.text import printable
 from arena.runtimes.choice import describe_runtime, open_runtime
 from arena.store import MANIFEST, RUNS, Store, create_run, new_run_folder, read_run, reopen_run
 from arena.versions import keep_locks
-from arena_gateway.conversation import Usage
-from arena_gateway.prices import cost_of
 
 
 def start_run(request: Request, out: Path | None, gateway: LocalGateway) -> bool:
@@ -55,12 +52,13 @@ def _latest_run() -> Path:
 def _see_through(plan: Plan, store: Store, request: Request, gateway: LocalGateway) -> bool:
     settings, folder = plan.settings, shlex.quote(str(store.folder))
     runtime, trials = describe_runtime(settings.runtime), store.manifest.planned_trials
+    live = LiveRun(Provider(request.upstream, settings.key_env), store) if request.upstream else None
     print(f"Runtime: {runtime}. Mode: {settings.mode}. Trials: {trials:,}.")
-    print(printable(_live_terms(settings, request.provider)) if request.provider else "", flush=True)
+    print(printable(f"{live.terms()}\n") if live else "", flush=True)
     try:
-        asyncio.run(_execute(plan, store, request, gateway))
+        asyncio.run(_execute(plan, store, request, gateway, live))
     except BaseException as error:
-        again = " --upstream URL" if request.provider else ""
+        again = " --upstream URL" if live else ""
         print(f"Stopped. To finish: arena run --resume {folder}{again}", file=sys.stderr)
         if isinstance(error, asyncio.CancelledError):
             raise KeyboardInterrupt from None
@@ -73,15 +71,6 @@ def _see_through(plan: Plan, store: Store, request: Request, gateway: LocalGatew
     return not any(score.is_our_fault for score in report.scores)
 
 
-def _live_terms(settings: Settings, provider: Provider) -> str:
-    keys = " and ".join(dict.fromkeys(map(provider.describe_key, settings.protocols)))
-    if cost_of(Usage(0, 0), settings.model or "", provider.url) is None:
-        caps = f"The model has no known price, so the only cap is {settings.max_requests:,} requests."
-    else:
-        caps = f"Caps: ${settings.max_cost:g} and {settings.max_requests:,} requests."
-    return f"{settings.model} at {provider.name}, with {keys}. {caps}\n"
-
-
 @contextlib.contextmanager
 def _python_tools(plan: Plan) -> Iterator[None]:
     used = [(task, tool, tool.python) for task in plan.tasks for tool in task.tools.values() if tool.python]
@@ -92,14 +81,16 @@ def _python_tools(plan: Plan) -> Iterator[None]:
         yield
 
 
-async def _execute(plan: Plan, store: Store, request: Request, gateway: LocalGateway) -> None:
+async def _execute(
+    plan: Plan, store: Store, request: Request, gateway: LocalGateway, live: LiveRun | None
+) -> None:
     task, settings = asyncio.current_task(), plan.settings
     assert task
     for ending in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
             asyncio.get_running_loop().add_signal_handler(ending, task.cancel)
     concurrency, workers = request.concurrency, request.workers
-    if request.provider:
+    if live:
         concurrency = concurrency or DEFAULT_CONCURRENCY
         workers = workers or -(-concurrency // len(plan.frameworks))  # they wait, so cores are no guide
     async with contextlib.AsyncExitStack() as stack:
@@ -109,8 +100,10 @@ async def _execute(plan: Plan, store: Store, request: Request, gateway: LocalGat
             open_runtime(plan, store.manifest, gateway, workers, progress.say)
         )
         run: TrialRunner = run_trial
-        if request.provider:
-            run = LiveRun(request.provider, store, runtime.gateway_count).run_trial
+        if live:
+            run = live.run_trial
         elif settings.recording:
             run = ReplayRun(stack.enter_context(read_run(Path(settings.recording))), settings.paced).run_trial
         await Engine(plan, runtime, store, progress, run, concurrency).run()
+    if live:
+        live.check_cap()

@@ -10,21 +10,23 @@ from functools import cached_property
 from pathlib import Path
 
 from arena.errors import InputError
-from arena.modes.upstreams import Provider
+from arena.program_environment import real_keys
+from arena.providers import Provider, parse_prices
 from arena.records import Settings
 from arena.report.text import printable
 from arena.store import read_run
 from arena.traffic import Traffic
 from arena_gateway.app import Gateway
+from arena_gateway.budget import CAP_MESSAGES, Budget, Caps
 from arena_gateway.capture import Exchange
 from arena_gateway.client import Client
 from arena_gateway.conversation import Refusal
-from arena_gateway.protocols import PROTOCOLS
 from arena_gateway.sources import Source
-from arena_gateway.sources.live import LiveSource, Providers
+from arena_gateway.sources.live import LiveSource
 from arena_gateway.sources.mock import MockSource
+from arena_gateway.sources.providers import Providers
 from arena_gateway.sources.replay import ReplaySource
-from arena_gateway.spec import Allowance, Live, Replay
+from arena_gateway.spec import Live, Replay
 from arena_gateway.witness import Witness
 
 
@@ -33,6 +35,7 @@ class Standalone:
     mode: str
     upstream: str | None = None
     key_env: str | None = None
+    price: Sequence[str] = ()
     max_cost: float | None = None
     max_requests: int | None = None
     recording: str | None = None
@@ -44,16 +47,17 @@ class Standalone:
             raise InputError("--mode live and --upstream URL go together.")
         if (self.mode == "replay") != bool(self.recording):
             raise InputError("--mode replay and --from RUN go together.")
-        if self.mode != "live" and (self.key_env or self.max_cost or self.max_requests):
-            raise InputError("--key-env, --max-cost and --max-requests need --mode live.")
+        if self.mode != "live" and (self.key_env or self.price or self.max_cost or self.max_requests):
+            raise InputError("--key-env, --price, --max-cost and --max-requests need --mode live.")
         if self.mode != "replay" and (self.paced or self.volatile):
             raise InputError("--paced and --volatile need --mode replay.")
         for pattern in self.volatile:
             try:
-                re.compile(pattern.encode())
+                re.compile(pattern)
             except re.error as error:
                 raise InputError(f"--volatile {pattern!r} is not a regular expression: {error}") from None
         self._providers = Providers()
+        self._budget = Budget(Caps(self.max_requests, self.max_cost))
         self.source = self._make_source()
 
     @cached_property
@@ -62,34 +66,43 @@ class Standalone:
 
     @property
     def holds_a_key(self) -> bool:
-        return bool(self._provider and any(self._provider.upstream_for(name).key for name in PROTOCOLS))
+        return bool(self._provider and self._provider.holds_a_key)
 
     def live_terms(self) -> str:
         assert self._provider
-        provider = self._provider
-        held = {
-            name: provider.variable_for(name) or "" for name in PROTOCOLS if provider.upstream_for(name).key
-        }
-        keys = f"the key in {' or '.join(sorted(set(held.values())))}" if held else "each client's own key"
-        if held and len(held) < len(PROTOCOLS):
-            keys += f", for {' and '.join(held)} only"
+        key = self._provider.describe_key()
+        if not self.holds_a_key:
+            key += ", and so with each client's own"
         dollars = f"${self.max_cost:g}" if self.max_cost else "none"
         caps = f"--max-cost: {dollars}. --max-requests: {self.max_requests or 'none'}."
-        return f"Forwarding to {provider.name}, with {keys}. {caps}"
+        return f"Forwarding to {self._provider.name}, with {key}. {caps}"
+
+    def loose_cap(self) -> str | None:
+        """Why --max-cost could not do its job, if it could not."""
+        cap = self._budget.cannot_bind()
+        return CAP_MESSAGES[cap] if cap else None
 
     def settings(self) -> Settings:
         provider = self._provider.name if self._provider else None
-        return Settings(mode=self.mode, runtime="none", provider=provider, recording=self.recording)
+        return Settings(
+            mode=self.mode,
+            runtime="none",
+            provider=provider,
+            recording=self.recording,
+            volatile=list(self.volatile),
+        )
 
-    def app(self, traffic: Traffic | None) -> Gateway:
-        return Gateway(standing=_Recording(self.source, traffic), providers=self._providers)
+    def app(
+        self, traffic: Traffic | None, source: Source | None = None, host_names: Sequence[str] | None = ()
+    ) -> Gateway:
+        secrets = real_keys([self.key_env] if self.key_env else [])
+        recording = _Recording(source or self.source, traffic, secrets)
+        return Gateway(standing=recording, providers=self._providers, host_names=host_names)
 
     def _make_source(self) -> Source:
         if self._provider:
-            upstreams = {name: self._provider.upstream_for(name) for name in PROTOCOLS}
-            return LiveSource(
-                Live(upstreams, Allowance("", self.max_cost, self.max_requests)), self._providers
-            )
+            live = Live(self._provider.upstream, parse_prices(self.price))
+            return LiveSource(live, self._providers, self._budget)
         if self.recording:
             with read_run(Path(self.recording)) as store:
                 declared = [
@@ -104,9 +117,10 @@ class Standalone:
 
 
 class _Recording(Witness):
-    def __init__(self, source: Source, traffic: Traffic | None) -> None:
-        super().__init__(source, self._record)
+    def __init__(self, source: Source, traffic: Traffic | None, secrets: Sequence[str]) -> None:
+        super().__init__(source, self._record, secrets)
         self._traffic = traffic
+        self._said: set[str] = set()
 
     def _begin(self, client: Client) -> Exchange:
         if self._traffic and self._traffic.failure:  # or a provider would be paid for what is then lost
@@ -116,8 +130,32 @@ class _Recording(Witness):
     def _record(self, position: int, exchange: Exchange) -> None:
         if exchange.kind == "miss":
             print(f"Replay miss. {printable(exchange.error or '')}", file=sys.stderr)
+        if (hint := _hint(exchange)) and hint not in self._said:
+            self._said.add(hint)
+            print(hint, file=sys.stderr)
         if self._traffic:
             self._traffic.add(position, exchange)
+
+
+def _hint(exchange: Exchange) -> str | None:
+    """A client may swallow these errors, or show them without their cause."""
+    if exchange.kind == "over_budget":
+        return exchange.error
+    if exchange.real and exchange.status == 404:
+        return "The provider answered 404. Check the model's name, and that --upstream ends in /v1."
+    if exchange.real and exchange.status == 401:
+        return "The provider refused the key. --key-env NAME gives it the one in that variable."
+    return None
+
+
+def unserved_provider(app: Gateway) -> str | None:
+    """Why the program was not tested, if it called a provider whose protocol the gateway does not speak."""
+    if not app.other_providers:
+        return None
+    return (
+        f"The program called the provider of {', '.join(app.other_providers)}, which wirearena does not "
+        "serve. Nothing was sent to it. Use OPENAI_BASE_URL or ANTHROPIC_BASE_URL."
+    )
 
 
 def listen(host: str, port: int, holds_a_key: bool = False) -> socket.socket:

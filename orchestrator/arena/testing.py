@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from arena.own_agent import in_background, scripted_source
-from arena.standalone import Standalone
-from arena.wrapping import parse_faults
+from arena.own_agent import in_background
+from arena.own_scripts import load_script
+from arena.playing import Playing
+from arena.standalone import Standalone, unserved_provider
 from arena_gateway.app import Gateway
 from arena_gateway.capture import Exchange
 from arena_gateway.client import Client
 from arena_gateway.conversation import Call
 from arena_gateway.sources import Source
-from arena_gateway.sources.injection import FaultySource
 from arena_gateway.sources.mock import MockSource
 from arena_gateway.witness import Witness
 
@@ -25,7 +25,9 @@ class Model:
     def __init__(self) -> None:
         self.url = ""
         self.exchanges: list[Exchange] = []
+        self.app = Gateway(standing=Witness(self))
         self._source: Source = MockSource()
+        self._to_be_played: list[Playing] = []
 
     @property
     def base_url(self) -> str:
@@ -41,16 +43,32 @@ class Model:
         """The calls that the model made. Whether they ran is the agent's own affair."""
         return [call for exchange in self.exchanges if exchange.reply for call in exchange.reply.calls]
 
-    def script(self, steps: list[object] | str | Path) -> None:
-        self._source = scripted_source(steps if isinstance(steps, list) else Path(steps))
+    def script(self, steps: list[object] | str | Path, *, allow_unplayed: bool = False) -> None:
+        """Answers from these steps, or from a YAML file of them. The test fails if any is not reached."""
+        self._play(Playing.of(load_script(steps if isinstance(steps, list) else Path(steps))), allow_unplayed)
 
     def replay(
-        self, run: str | Path, *, volatile: Sequence[str] = (), faults: Sequence[str | int] = ()
+        self,
+        run: str | Path,
+        *,
+        volatile: Sequence[str] = (),
+        faults: Sequence[str | int] = (),
+        allow_unplayed: bool = False,
     ) -> None:
+        """Answers from a recording. The test fails on a miss, and if a reply or a fault is not reached."""
         if isinstance(volatile, str) or isinstance(faults, str):
             raise TypeError("`volatile` and `faults` each take a list")
         recording = Standalone("replay", recording=str(run), volatile=volatile)
-        self._source = FaultySource(recording.source, parse_faults(list(map(str, faults))))
+        self._play(Playing.of(recording.source, list(map(str, faults))), allow_unplayed)
+
+    def failed_request(self) -> str | None:
+        """Why the gateway could not answer a request, if there was one such."""
+        misses = (f"Replay miss. {exchange.error}" for exchange in self.exchanges if exchange.kind == "miss")
+        return next(misses, unserved_provider(self.app))
+
+    def left_unplayed(self) -> str | None:
+        found = [sentence for playing in self._to_be_played for sentence in playing.left_unplayed()]
+        return " ".join([*found, "allow_unplayed=True accepts that."]) if found else None
 
     def begin(self, client: Client) -> Exchange:
         # Listed before its reply is sent, so that a test which has the reply finds it here.
@@ -60,9 +78,14 @@ class Model:
     async def deliver(self, exchange: Exchange, client: Client) -> None:
         await self._source.deliver(exchange, client)
 
+    def _play(self, playing: Playing, allow_unplayed: bool) -> None:
+        self._source = playing.source
+        if not allow_unplayed:
+            self._to_be_played.append(playing)
+
 
 @contextlib.contextmanager
 def running_model() -> Iterator[Model]:
     model = Model()
-    with in_background(Gateway(standing=Witness(model))) as model.url:
+    with in_background(model.app) as model.url:
         yield model

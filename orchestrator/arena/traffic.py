@@ -52,11 +52,13 @@ class Traffic:
         self.store.extend(score, self._unwritten)
         self.score, self._unwritten = score, {}
 
-    def conclude(self, exit_status: int) -> None:
+    def conclude(self, exit_status: int, our_fault: str | None = None, unplayed: str | None = None) -> None:
         """For a client that is our child. Unless it ended well, fewer calls must not look like a saving."""
         self.write()
         if self.score.outcome == "passed":
-            outcome, cause = _ending(self._last, exit_status)
+            outcome, cause = _ending(self._last, exit_status, unplayed)
+            if our_fault:
+                outcome, cause = "harness_error", our_fault
             self.score = replace(self.score, outcome=outcome, cause=cause)
             self.write()
 
@@ -73,7 +75,7 @@ class Traffic:
             self._next_write, self.failure = self._write_soon(), str(error)
 
 
-def _ending(last: Exchange | None, exit_status: int) -> tuple[Outcome, str | None]:
+def _ending(last: Exchange | None, exit_status: int, unplayed: str | None) -> tuple[Outcome, str | None]:
     if last is None:
         return "harness_error", (
             f"No request reached the gateway, and the program exited with {exit_status}. "
@@ -83,7 +85,7 @@ def _ending(last: Exchange | None, exit_status: int) -> tuple[Outcome, str | Non
         return "raised", f"the program exited with {exit_status}"
     if not last.answered:
         return "failed", f"the program ended after a request with no answer ({last.error or last.status})"
-    return "passed", None
+    return ("failed", unplayed) if unplayed else ("passed", None)
 
 
 def _with(score: Score, exchanges: Collection[Exchange]) -> Score:
@@ -91,9 +93,10 @@ def _with(score: Score, exchanges: Collection[Exchange]) -> Score:
     costs = [exchange.cost for exchange in exchanges if exchange.usage]
     if score.prompt_tokens or score.cost is not None:
         costs.append(score.cost)
-    miss = next((exchange for exchange in exchanges if exchange.kind == "miss"), None)
-    if miss and score.outcome == "passed":
-        score = replace(score, outcome="harness_error", cause=f"Replay miss. {miss.error}")
+    refused = next((exchange for exchange in exchanges if exchange.kind in ("miss", "over_budget")), None)
+    if refused and score.outcome == "passed":
+        cause = f"Replay miss. {refused.error}" if refused.kind == "miss" else refused.error
+        score = replace(score, outcome="harness_error", cause=cause)
     return replace(
         score,
         llm_calls=score.llm_calls + sum(exchange.answered for exchange in exchanges),

@@ -1,10 +1,11 @@
 import json
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 import pytest
-from live_support import SSE, Play, completion, gateway, post, provider, recorded, stream_of
+from live_support import PATIENCE, SSE, Play, Post, completion, gateway, post, provider, recorded, stream_of
 from protocol_support import encode, real_traffic, request
 
 from arena_gateway.matching import canonical, without_volatile
@@ -141,4 +142,50 @@ def test_a_batchs_results_may_come_in_any_order_but_not_change_places(body):
 
 def test_a_volatile_pattern_that_would_never_end_is_given_up():
     with pytest.raises(TooSlow, match="more than 1 s"):
-        without_volatile(b"a" * 60, ["(a+)+b"])
+        ThreadPoolExecutor().submit(without_volatile, encode(asking("a" * 80 + "!")), ["(a|aa)+$"]).result()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "alike", "other"),
+    [
+        ("Date: .*", asking("Date: Monday\nHow deep?"), asking("Date: Friday\nHow wide?")),
+        ("Date: .*", asking("Date: Monday\nHow deep?"), asking("Date: Friday\nHow deep?", seed=1)),
+        (r"Date: \w+", asking("Date: Décembre\nHow deep?"), asking('Date: "x"\nHow deep?')),
+    ],
+)
+def test_a_volatile_pattern_applies_to_each_decoded_text(pattern, alike, other):
+    recorded = canonical(encode(asking("Date: Sunday\nHow deep?")), [pattern])
+    assert canonical(encode(alike), [pattern]) == recorded != canonical(encode(other), [pattern])
+
+
+@pytest.mark.parametrize("pattern", ['"user": ?"[^"]*"', '"user":"[^"]+', r'"user": ".*'])
+def test_a_volatile_pattern_may_name_one_field(pattern):
+    first, second, third = (
+        canonical(encode({"user": user} | asking(text)), [pattern]) for user, text in ("aX", "bX", "bY")
+    )
+    assert first == second != third
+
+
+@pytest.mark.parametrize("asked_again", [True, False])
+def test_a_client_that_stays_where_the_recorded_one_left_is_not_kept_waiting(
+    tmp_path, monkeypatch, asked_again
+):
+    monkeypatch.setattr("arena_gateway.sources.replay._GRACE", 0)
+    arrived, left = threading.Event(), threading.Event()
+
+    def slow_at_first(_):
+        if not arrived.is_set():
+            arrived.set()
+            left.wait(PATIENCE)
+        return completion("At last.")
+
+    with provider(slow_at_first) as p, gateway(tmp_path / "a", "live", upstream=p.url) as url:
+        first = Post(url)
+        arrived.wait(PATIENCE)
+        first.leave()
+        if asked_again:
+            post(url)
+    left.set()
+    with gateway(tmp_path / "b", "replay", recording=tmp_path / "a") as url:
+        got = post(url)
+    assert text_of(got) == "At last." if asked_again else "the client left" in got.error

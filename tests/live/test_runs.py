@@ -29,7 +29,7 @@ from support import ARENA, arena, figures, run, trials_of, write
 from arena.cli import main
 from arena.errors import InputError
 from arena.modes.live import ProviderWatch
-from arena.modes.upstreams import Provider
+from arena.providers import Provider
 from arena.store import read_run
 from arena_gateway.capture import Exchange
 from arena_gateway.conversation import Call, Reply
@@ -47,6 +47,7 @@ def test_a_live_run_keeps_no_key_and_replays_and_imports_to_the_same_outcomes(tm
         return play
 
     options = [
+        "--key-env=OPENAI_API_KEY",
         "--protocol=all",
         "--stream",
         "--no-stream",
@@ -103,7 +104,12 @@ def test_a_worker_is_given_no_key_and_no_upstream(tmp_path, monkeypatch):
         """,
     )
     with provider(completion()) as p:
-        done = run(tmp_path / "a", frameworks=[tmp_path / "nosy"], items=["tool-01"], options=live(p))
+        done = run(
+            tmp_path / "a",
+            frameworks=[tmp_path / "nosy"],
+            items=["tool-01"],
+            options=[*live(p), "--key-env=OPENAI_API_KEY"],
+        )
     known = done.trial("tool-01")["answer"][::-1]
     assert "HOME" in known and KEY not in known and p.url not in known
 
@@ -112,7 +118,7 @@ def test_a_bad_key_stops_the_run_at_once(tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     with provider(Play(json.dumps({"error": {"message": f"Incorrect API key: {KEY}"}}).encode(), 401)) as p:
         options = ["--runtime=local", "--framework=vanilla", "--concurrency=1", *live(p)]
-        done = arena("run", "--out", tmp_path, *options, expect=2)
+        done = arena("run", "--out", tmp_path, *options, "--key-env=OPENAI_API_KEY", expect=2)
     assert len(p.seen) == 1 and "refused the key in OPENAI_API_KEY" in done.stderr
     assert "Incorrect API key: ***" in done.stderr and KEY not in done.stdout + done.stderr
 
@@ -125,7 +131,7 @@ def failure(status, body=b"", **fields):
 @pytest.mark.parametrize(
     ("exchange", "cause", "even_after_an_answer"),
     [
-        (failure(401), "refused no key, as OPENAI_API_KEY is not set", True),
+        (failure(401), "refused no key, as it is not a known provider", True),
         (failure(429, b'{"error":{"code":"insufficient_quota"}}'), "out of credit", True),
         (failure(400, b"API_KEY_INVALID"), "refused no key", False),
         (failure(403), "refused no key", False),
@@ -200,7 +206,9 @@ def test_a_models_code_is_refused_outside_docker(tmp_path):
         assert trial["outcome"] == "unsupported" and "--trust-model-code" in trial["cause"]
 
 
-@pytest.mark.parametrize(("ending", "pause"), [(signal.SIGTERM, 0), (signal.SIGINT, 0), (signal.SIGKILL, 1)])
+@pytest.mark.parametrize(
+    ("ending", "pause"), [(signal.SIGTERM, 0), (signal.SIGINT, 0), (signal.SIGHUP, 0), (signal.SIGKILL, 1)]
+)
 def test_a_recording_server_that_is_ended_loses_nothing(tmp_path, ending, pause):
     with provider(says("Hi.")) as p:
         command = [*ARENA, "serve", "--port=0", "--mode=live", f"--upstream={p.url}", f"--out={tmp_path}"]

@@ -36,11 +36,16 @@ def streams(draw, line_ends=(b"\n", b"\r\n", b"\r")):
     return protocol, exchange, stream.replace(b"\n", draw(st.sampled_from(line_ends)))
 
 
-SECRETS = ["0123456789", "0123456789-more", "789-more-789", "12121212"]  # they hold and overlap each other
+SECRETS = [
+    "sk-0123456789",
+    "sk-0123456789-more",
+    "789-more-789",
+    "1a1a1a1a1a1a",
+]  # they hold and overlap each other
 
 
 @seeded
-@given(st.lists(st.sampled_from([*SECRETS, "0123", "-more", "-789", "12", " "]), max_size=8), st.data())
+@given(st.lists(st.sampled_from([*SECRETS, "sk-0123", "-more", "-789", "1a", " "]), max_size=8), st.data())
 def test_the_masker_hides_each_secret_wherever_chunks_end(parts, data):
     text, masker = "".join([*parts, "\n"]), Masker(SECRETS)
     starts = [(at, secret) for secret in SECRETS for at in range(len(text)) if text.startswith(secret, at)]

@@ -3,12 +3,15 @@ import os
 import sys
 
 import pytest
+from live_support import completion, provider
 from support import ROOT, arena, run, trials_of, write
 
 from arena.environments import Environment
 from arena.frameworks import load_framework
-from arena.own_agent import in_background, scripted_source
+from arena.own_agent import in_background
+from arena.own_scripts import load_script
 from arena_gateway.app import Gateway
+from arena_gateway.sources.mock import MockSource
 from arena_gateway.witness import Witness
 
 SCRIPT = ROOT / "examples" / "script.yaml"
@@ -35,17 +38,17 @@ CLIENT = """
 
 
 def stand_in():
-    return in_background(Gateway(standing=Witness(scripted_source(SCRIPT))))
+    return in_background(Gateway(standing=Witness(MockSource(load_script(SCRIPT)))))
 
 
-def wrap(out, *arguments, expect=0):
+def wrap(out, *arguments, expect=0, cwd=None, **more):
     variables = {
         "PATH": os.environ["PATH"],
         "HOME": str(out.parent),
         "OPENAI_API_KEY": KEY,
         "DO_NOT_TRACK": "1",
     }
-    return arena("wrap", "--out", out, *arguments, expect=expect, env=variables)
+    return arena("wrap", "--out", out, *arguments, expect=expect, env=variables | more, cwd=cwd)
 
 
 @pytest.fixture(scope="module")
@@ -92,7 +95,7 @@ def test_a_swallowed_miss_or_no_traffic_is_exit_1(recorded, tmp_path):
 
 def test_giving_up_an_unused_fault_and_an_unknown_route_are_named(recorded, tmp_path):
     _, program, _ = recorded
-    done = wrap(tmp_path / "run", "--fault=500@1-4", *program, "A1?", 0)
+    done = wrap(tmp_path / "run", "--fault=500@1-4", *program, "A1?", 0, expect=1)
     assert "There was no request 4" in done.stderr
     assert trials_of(tmp_path / "run")[0]["outcome"] == "failed"
     ask = "import os, urllib.request; urllib.request.urlopen(os.environ['OPENAI_BASE_URL'] + '/models')"
@@ -100,6 +103,49 @@ def test_giving_up_an_unused_fault_and_an_unknown_route_are_named(recorded, tmp_
         "no route GET /v1/models"
         in wrap(tmp_path / "other", "--", sys.executable, "-c", ask, expect=1).stderr
     )
+
+
+def test_a_script_or_a_recording_that_is_left_unplayed_fails_unless_allowed(recorded, tmp_path):
+    ask = (
+        CLIENT.partition("    question =")[0]
+        + """
+    ask({"role": "system", "content": "It is noon."}, {"role": "user", "content": "A1?"})
+    """
+    )
+    program = ["--", sys.executable, write(tmp_path / "first_only.py", ask)]
+    sources = {
+        "script's steps": ["--script", SCRIPT],
+        "recorded replies": ["--mode=replay", "--from", recorded[0]],
+    }
+    for what, source in sources.items():
+        assert f"1 of the {what}" in wrap(tmp_path / what, *source, *program, expect=1).stderr
+        assert trials_of(tmp_path / what)[0]["outcome"] == "failed"
+        wrap(tmp_path / f"{what} allowed", *source, "--allow-unplayed", *program)
+
+
+def test_the_program_sees_no_key_but_one_that_it_is_to_keep(tmp_path):
+    write(tmp_path / ".env", "export XAI_API_KEY=x\nAZURE_API_BASE = https://acme.example\n")
+    keys = {"GROQ_API_KEY": "gsk_canary0123456789", "HF_TOKEN": "hf_kept0123456789", "MINE": f"Bearer {KEY}"}
+    done = wrap(tmp_path / "run", "--keep-env=HF_TOKEN", "--", "env", expect=1, cwd=tmp_path, **keys)
+    seen = dict(line.split("=", 1) for line in done.stdout.splitlines())
+    assert "canary" not in done.stdout and seen["HF_TOKEN"] == keys["HF_TOKEN"]
+    assert seen["XAI_API_KEY"] == "not-a-real-key" and "AZURE_OPENAI_ENDPOINT" not in seen
+    gateway = seen["ANTHROPIC_BASE_URL"]
+    assert all(seen[name].startswith(gateway) for name in ("AZURE_API_BASE", "GOOGLE_GEMINI_BASE_URL"))
+
+
+def test_a_client_that_cannot_be_served_fails_the_run_though_its_error_is_swallowed(tmp_path):
+    source = """
+        import contextlib, openai
+        question = {"model": "m", "messages": [{"role": "user", "content": "Hi."}]}
+        with contextlib.suppress(openai.NotFoundError):
+            openai.AzureOpenAI(api_version="2024-10-21").chat.completions.create(**question)
+        openai.OpenAI().chat.completions.create(**question)
+        """
+    with provider(completion()) as azure:
+        own = {"AZURE_OPENAI_ENDPOINT": azure.url, "AZURE_OPENAI_API_KEY": KEY}
+        done = wrap(tmp_path / "run", "--", sys.executable, write(tmp_path / "a.py", source), expect=1, **own)
+    assert azure.seen == [] and "the provider of AZURE_OPENAI_ENDPOINT" in done.stderr
 
 
 def test_its_run_works_with_the_other_commands(recorded, tmp_path):

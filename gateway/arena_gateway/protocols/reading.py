@@ -6,12 +6,12 @@ from typing import Any
 
 import msgspec
 
-from arena_gateway.conversation import Call, Reading, Reply, Usage
+from arena_gateway.conversation import Call, Reading, Reply
 from arena_gateway.protocols import sse
 
 Json = dict[str, Any]
 
-_LARGEST_COUNT = 2**40
+LARGEST_COUNT = 2**40
 _object = msgspec.json.Decoder(Json)
 
 
@@ -57,7 +57,7 @@ def text_at(holder: Json, key: str) -> str:
 
 def count_at(holder: Json, key: str) -> int:
     value = holder.get(key)
-    return int(value) if isinstance(value, int | float) and 0 <= value <= _LARGEST_COUNT else 0
+    return int(value) if isinstance(value, int | float) and 0 <= value <= LARGEST_COUNT else 0
 
 
 def json_text(value: object) -> str:
@@ -79,14 +79,6 @@ def error_of(holder: Json) -> str | None:
             else None
         )
     return text_at(object_at(holder, "error"), "message") or json_text(error)
-
-
-def usage_of(prompt: int, completion: int, read: int, written: int) -> Usage:
-    """Some providers count the same tokens as both written to the cache and read from it."""
-    read = min(read, prompt)
-    return Usage(
-        prompt, completion, estimated=False, cache_read=read, cache_write=min(written, prompt - read)
-    )
 
 
 def reply_of(texts: Iterable[str], calls: Iterable[Call]) -> Reply:

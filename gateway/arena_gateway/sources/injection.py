@@ -25,6 +25,10 @@ class FaultySource:
         self._injected: dict[int, Fault] = {}  # by the identity of an exchange under way
         self._owed: dict[bytes, Exchange] = {}  # a known reply that was cut, for the retry
 
+    def unfired(self) -> list[int]:
+        """The numbers of the requests that were to get a fault, and never came."""
+        return sorted(number for number in self._faults if number > self._requests)
+
     def begin(self, client: Client) -> Exchange:
         self._requests += 1
         fault = self._faults.get(self._requests)
@@ -54,6 +58,7 @@ class FaultySource:
         async def send(message: Message) -> None:
             nonlocal sent
             if message["type"] == "http.response.start":
+                client.has_begun = True
                 await client.send(message)
             elif not sent and (sent := message["body"][: len(message["body"]) // 2]):
                 await client.write(sent)

@@ -1,114 +1,100 @@
-"""Live: a real provider answers, within the run's allowance, and the gateway reads what it said."""
+"""Live: a real provider answers, within the budget, and the gateway reads what it said."""
 
 import re
-from dataclasses import dataclass
+import secrets
 
-import aiohttp
 from msgspec.structs import replace
 
-from arena_gateway import replies, tokens
+from arena_gateway import bills, replies, tokens
+from arena_gateway.budget import CAP_MESSAGES, Claim, Payer, Settlement
 from arena_gateway.capture import Exchange
 from arena_gateway.client import Client
 from arena_gateway.conversation import Prompt, Reading, Refusal, Reply, Usage
-from arena_gateway.prices import cost_of
-from arena_gateway.protocols.terms import read_terms
+from arena_gateway.prices import PriceList, counts_of
 from arena_gateway.script import ScriptedModel
 from arena_gateway.sources.playback import play
-from arena_gateway.sources.relay import Relay, new_session
-from arena_gateway.spec import Allowance, Live
+from arena_gateway.sources.providers import Providers
+from arena_gateway.sources.relay import Relay
+from arena_gateway.spec import Live
 
 NOT_A_REPLY = "the body is not a model's reply"
 
 _PROVIDERS_OWN_FAULTS = (401, 402, 403, 404, 408, 409, 429)
 # Some Chat servers end a good stream on it, and some clients stop reading there.
 _FINISH_REASON = re.compile(rb'"finish_reason":\s*"\w')
-
-
-@dataclass
-class Spending:
-    allowance: Allowance
-    dollars: float = 0.0
-    requests: int = 0
-
-    def cap_reached(self) -> str | None:
-        if self.allowance.requests is not None and self.requests >= self.allowance.requests:
-            return "request cap"
-        if self.allowance.dollars is not None and self.dollars >= self.allowance.dollars:
-            return "spending cap"
-        return None
-
-
-class Providers:
-    """What a gateway's live trials share: connections, and each run's spending."""
-
-    def __init__(self) -> None:
-        self._session: aiohttp.ClientSession | None = None
-        self._spending: dict[str, Spending] = {}
-
-    @property
-    def session(self) -> aiohttp.ClientSession:
-        self._session = self._session or new_session()
-        return self._session
-
-    def spending(self, allowance: Allowance) -> Spending:
-        return self._spending.setdefault(allowance.id, Spending(allowance))
-
-    async def close(self) -> None:
-        if self._session:
-            await self._session.close()
+_HIDES_ITS_REASONING = re.compile(r"(.*/)?(o\d|gpt-([5-9]|\d\d+(?!-turbo)))")
 
 
 class LiveSource:
-    def __init__(self, live: Live, providers: Providers, model: ScriptedModel | None = None) -> None:
+    def __init__(
+        self, live: Live, providers: Providers, payer: Payer, model: ScriptedModel | None = None
+    ) -> None:
         """A trial has a `model`, to tell its roles apart. Outside one, a client may bring its own key."""
-        self._live = live
+        self._upstream = live.upstream
+        self._prices = PriceList(live.upstream.url, live.prices)
         self._providers = providers
-        self._spending = providers.spending(live.allowance)
+        self._payer = payer
         self._model = model
-        cost_of(Usage(0, 0), "")  # loads the price list now, and not while a reply is being timed
+        self._prices.cost({}, "")  # loads the price list now, and not while a reply is being timed
 
     def begin(self, client: Client) -> Exchange:
-        if cap := self._spending.cap_reached():
-            refusal = Refusal(f"The {cap} has been reached.", code="over_budget")
-            exchange = replies.refused(client.protocol, client.body, refusal, "over_budget")
-            exchange.error = cap
-            return exchange
-        self._spending.requests += 1
-        return Exchange(protocol=client.protocol.NAME, kind="fault", real=True, request=client.body)
+        return Exchange(protocol=client.protocol.NAME, kind="fault", request=client.body, ending="abandoned")
 
     async def deliver(self, exchange: Exchange, client: Client) -> None:
-        if not exchange.real:
+        client.masker.add(self._upstream.secrets, are_real=True)
+        prompt = _parse(client)
+        claim = self._claim(client.body, prompt)
+        if cap := await self._payer.claim(claim):
+            refusal = Refusal(CAP_MESSAGES[cap], code="over_budget")
+            exchange.take_reply_of(replies.refused(client.protocol, client.body, refusal, "over_budget"))
+            exchange.error = refusal.message
             await play(exchange, client)
             return
-        upstream = self._live.upstreams[exchange.protocol]
-        relay = Relay(exchange, client, upstream, client_may_sign=self._model is None)
-        await relay.run(self._providers.session)
-        reading = client.protocol.read_reply(exchange.response)
-        _judge(exchange, reading)
-        exchange.reply, exchange.reply_id, exchange.usage = reading.reply, reading.id, reading.usage
-        prompt = _parse(client) if self._model or not (exchange.answered and reading.usage) else None
-        if prompt:
-            self._read_request(exchange, prompt)
-        if usage := exchange.usage:
-            terms = read_terms(exchange.response)
-            exchange.cost = cost_of(usage, reading.model or "", upstream.url, terms)
-            # A reply may name no model, or an alias.
-            if exchange.cost is None and (prompt := prompt or _parse(client)):
-                exchange.cost = cost_of(usage, prompt.model, upstream.url, terms)
-            self._spending.dollars += exchange.cost or 0.0
+        exchange.real = True
+        try:
+            await Relay(exchange, client, self._upstream, self._model is None).run(self._providers)
+        finally:  # a request that is cut off by the gateway's own end was billed too
+            self._read(exchange, client.protocol.read_reply(exchange.response), prompt)
+            self._payer.settle(_settlement(claim, exchange))
 
-    def _read_request(self, exchange: Exchange, prompt: Prompt) -> None:
-        # What a provider did not report, as for a stream that was cut, is billed all the same.
-        if exchange.status in (200, None) and not (exchange.answered and exchange.usage):
-            said = tokens.reply_tokens(exchange.reply or Reply(), prompt)
-            if exchange.usage is None:
-                exchange.usage = Usage(tokens.prompt_tokens(prompt), said)
-            elif exchange.usage.completion < said:  # Messages opens with a count of one
-                exchange.usage = replace(exchange.usage, completion=said, estimated=True)
-        if self._model:
+    def _claim(self, body: bytes, prompt: Prompt | None) -> Claim:
+        model = prompt.model if prompt else ""
+        likely = Usage(len(body) // 4, 0)  # the dearest reply so far tells more, once there is one
+        return Claim(secrets.token_hex(8), model, self._prices.cost(counts_of(likely), model))
+
+    def _read(self, exchange: Exchange, reading: Reading, prompt: Prompt | None) -> None:
+        _judge(exchange, reading)
+        exchange.reply, exchange.reply_id = reading.reply, reading.id
+        # A reply may name no model, or an alias.
+        models = reading.model or "", prompt.model if prompt else ""
+        reported = exchange.usage = bills.reported_usage(reading, self._upstream.url)
+        if exchange.status in (200, None) and not (exchange.answered and reported):
+            exchange.usage = _with_unreported(reported, reading, prompt, exchange.request)
+        if exchange.usage and exchange.usage.estimated:
+            exchange.cost = self._prices.cost(counts_of(exchange.usage), *models)
+        elif exchange.usage:
+            exchange.cost = bills.reported_cost(reading, self._prices, *models)
+        if self._model and prompt:
             exchange.role, is_side = self._model.classify(prompt)
             if is_side and exchange.kind == "turn":
                 exchange.kind = "side"
+
+
+def _with_unreported(reported: Usage | None, reading: Reading, prompt: Prompt | None, body: bytes) -> Usage:
+    """What a provider did not report, as for a stream that was cut, is billed all the same."""
+    prompt = prompt or Prompt(model="", messages=[])
+    said = tokens.reply_tokens(reading.reply or Reply(), prompt) + tokens.text_tokens(prompt, reading.aside)
+    if reported is None:
+        return Usage(tokens.prompt_tokens(prompt) if prompt.messages else len(body) // 4, said)
+    # Messages opens with a count of one.
+    return replace(reported, completion=said, estimated=True) if reported.completion < said else reported
+
+
+def _settlement(claim: Claim, exchange: Exchange) -> Settlement:
+    if (usage := exchange.usage) is None:
+        return Settlement(claim.id)
+    hides_tokens = usage.estimated and exchange.answered and _HIDES_ITS_REASONING.match(claim.model)
+    return Settlement(claim.id, exchange.cost, usage.prompt, usage.completion, metered=not hides_tokens)
 
 
 def _parse(client: Client) -> Prompt | None:

@@ -10,10 +10,11 @@ from arena_gateway.history import History
 from arena_gateway.script import NEUTRAL_TEXT, ScriptedModel
 from arena_gateway.sources.playback import play
 from arena_gateway.spec import ProviderFault
+from arena_gateway.task_script import TaskScript
 
 
 class MockSource:
-    def __init__(self, model: ScriptedModel | None = None) -> None:
+    def __init__(self, model: ScriptedModel | TaskScript | None = None) -> None:
         self._model = model
         self._history = History()
         self._turns = 0

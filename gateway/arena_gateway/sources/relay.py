@@ -13,27 +13,17 @@ from arena_gateway import redaction
 from arena_gateway.capture import Exchange
 from arena_gateway.client import Client
 from arena_gateway.conversation import Refusal
-from arena_gateway.redaction import Masker
 from arena_gateway.sources.playback import play
+from arena_gateway.sources.providers import Providers
 from arena_gateway.spec import Upstream
 
 LONGEST_REPLY = 64 * 2**20
 MOST_CHUNKS = 1_000_000  # each costs about a hundred bytes to keep, however short it is
 
-_CREDENTIALS = ("authorization", "x-api-key", "api-key")
 _NOT_FORWARDED = {
     *("host", "connection", "keep-alive", "te", "upgrade", "expect", "transfer-encoding", "content-length"),
-    *("cookie", "proxy-authorization", *_CREDENTIALS),
+    *("http2-settings", "content-encoding", "cookie", "proxy-authorization", *redaction.CREDENTIAL_HEADERS),
 }
-
-
-def new_session() -> aiohttp.ClientSession:
-    return aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=0),
-        cookie_jar=aiohttp.DummyCookieJar(),
-        # How long to wait for a reply is the client's choice: when it leaves, so do we.
-        timeout=aiohttp.ClientTimeout(total=None, connect=30),
-    )
 
 
 class Relay:
@@ -41,28 +31,26 @@ class Relay:
         self._exchange = exchange
         self._client = client
         self._upstream = upstream
-        own = {
-            name: client.headers[name] for name in _CREDENTIALS if client_may_sign and name in client.headers
-        }
-        self._credentials = _signature(client.protocol.NAME, upstream.key) if upstream.key else own
+        own = redaction.CREDENTIAL_HEADERS if client_may_sign else ()
+        self._credentials = {name: client.headers[name] for name in own if name in client.headers}
+        if upstream.key:
+            self._credentials = _signature(client.protocol.NAME, upstream.key)
         base, _, query = upstream.url.partition("?")
         query = "&".join(filter(None, [query, client.query]))
         self._url = base.rstrip("/") + client.protocol.PATH + (query and f"?{query}")
-        keys = [value.split()[-1] for value in own.values() if value.strip()]
-        self._masker = Masker([upstream.key or "", *keys, *redaction.secrets_in(self._url)])
+        self._masker = client.masker
         self._chunks: list[bytes] = []
         self._is_finished = False
         self._began = time.perf_counter()
 
-    async def run(self, session: aiohttp.ClientSession) -> None:
+    async def run(self, providers: Providers) -> None:
         exchange = self._exchange
-        exchange.request = self._masker.mask(exchange.request)
         exchange.ending = "cut"  # until it is seen to end otherwise: the gateway itself may be stopped
         patience = asyncio.timeout(None)
         watching = asyncio.create_task(self._end_when_client_leaves(patience))
         try:
             async with patience:
-                await self._forward(session)
+                await self._forward(providers)
             exchange.ending = "complete"
         except (aiohttp.ClientError, OSError, ValueError) as error:
             if patience.expired():
@@ -81,10 +69,10 @@ class Relay:
         if not self._is_finished:
             patience.reschedule(0)  # which closes the provider's connection
 
-    async def _forward(self, session: aiohttp.ClientSession) -> None:
+    async def _forward(self, providers: Providers) -> None:
         client, exchange = self._client, self._exchange
         headers = {name: value for name, value in client.headers.items() if name not in _NOT_FORWARDED}
-        async with session.post(
+        async with await providers.post(
             self._url,
             data=client.body,
             headers=headers | self._credentials | {"accept-encoding": "identity"},
@@ -94,6 +82,8 @@ class Relay:
             if not 200 <= response.status <= 599:
                 raise ValueError(f"its reply has the status {response.status}")
             exchange.status, exchange.first_byte = response.status, self._elapsed()
+            if response.status >= 300:
+                self._masker = self._masker.for_an_error()
             kept = redaction.response_headers(response.headers)
             exchange.response_headers = {name: self._masker.mask_text(kept[name]) for name in kept}
             if response.content.is_eof() and "event-stream" not in kept.get("content-type", ""):

@@ -1,73 +1,100 @@
 """Replay: a request gets the recorded reply to that very request, or a loud miss."""
 
-import contextlib
-import difflib
-import heapq
+import asyncio
 import re
 from collections import defaultdict, deque
-from itertools import islice, takewhile
 
-import msgspec
 from msgspec.structs import replace
 
 from arena_gateway import replies
 from arena_gateway.capture import Exchange
 from arena_gateway.client import Client
 from arena_gateway.conversation import Refusal
-from arena_gateway.matching import canonical, without_volatile
+from arena_gateway.matching import canonical
 from arena_gateway.patience import TooSlow
+from arena_gateway.sources.nearest import difference
 from arena_gateway.sources.playback import play
 from arena_gateway.spec import Replay
 
-_MOST_CANDIDATES = 500  # for the nearest request, by their length
-_MOST_DIFF_LINES = 30
-_LONGEST_DIFF_LINE = 240
-_MOST_COMPARED_LINES = 2000  # difflib takes quadratic time or worse, and the whole gateway would wait
-_LARGEST_INDENTED_BODY = 2**18  # indenting makes a deeply nested one hundreds of times longer
+_Key = tuple[str, bytes]  # the protocol, and the request's canonical form
+
+_GRACE = 2.0  # seconds for which a client may stay longer than the recorded one did
+_STAYED = "When this was recorded, the client left before the reply had ended. This time it stayed."
 
 
 class ReplaySource:
     def __init__(self, replay: Replay) -> None:
         self._paced = replay.paced
         self._volatile = replay.volatile
-        self._unplayed: defaultdict[tuple[str, bytes], deque[Exchange]] = defaultdict(deque)
+        self._unplayed: defaultdict[_Key, deque[Exchange]] = defaultdict(deque)
+        self._with_secrets: dict[_Key, re.Pattern[bytes]] = {}
+        self._keys: dict[int, _Key] = {}  # by the identity of an abandoned exchange that is under way
         for exchange in replay.exchanges:
-            if exchange.kind not in ("capped", "over_budget", "miss"):  # those were the gateway's own words
-                self._unplayed[exchange.protocol, self._canonical(exchange.request)].append(exchange)
+            if exchange.kind not in ("capped", "over_budget", "miss", "broken"):  # the gateway's own words
+                key = exchange.protocol, canonical(exchange.request, self._volatile)
+                self._unplayed[key].append(exchange)
+                if exchange.masked:
+                    self._with_secrets[key] = _with_any_secret(key[1], min(exchange.masked))
+
+    def unplayed(self) -> int:
+        """How many of the model's recorded replies no request has asked for."""
+        return sum(exchange.answered for queue in self._unplayed.values() for exchange in queue)
 
     def begin(self, client: Client) -> Exchange:
         try:
-            key = client.protocol.NAME, self._canonical(client.body)
+            key = self._recorded_as((client.protocol.NAME, canonical(client.body, self._volatile)))
         except TooSlow as error:
             return _miss(client, f"This request cannot be looked up: {error}")
-        if queue := self._unplayed.get(key):
-            return replace(queue.popleft(), request=client.body)
-        if key in self._unplayed:
+        if key not in self._unplayed:
+            recorded = [body for protocol, body in self._unplayed if protocol == key[0]]
+            sent = client.masker.mask(key[1])
+            how = difference(sent, recorded) if recorded else f"It holds no request on the protocol {key[0]}."
+            return _miss(client, f"This request is not in the recording. {how}")
+        if not self._unplayed[key]:
             return _miss(client, "This request has been sent more often than it was recorded.")
-        return _miss(client, f"This request is not in the recording. {self._difference(*key)}")
+        found = self._unplayed[key].popleft()
+        # Where the recording masks a secret, the client's own bytes may hold one that is not known here.
+        exchange = replace(found, request=found.request if found.masked else client.body)
+        if exchange.ending == "abandoned":
+            self._keys[id(exchange)] = key
+        return exchange
 
     async def deliver(self, exchange: Exchange, client: Client) -> None:
+        if (key := self._keys.pop(id(exchange), None)) is None:
+            await play(exchange, client, self._paced)
+            return
+        try:
+            async with asyncio.timeout(exchange.duration * 1.25 + _GRACE):
+                await play(exchange, client, self._paced)
+        except TimeoutError:
+            await self._answer_one_who_stayed(exchange, client, self._unplayed[key])
+
+    async def _answer_one_who_stayed(
+        self, exchange: Exchange, client: Client, later: deque[Exchange]
+    ) -> None:
+        """It gets the reply that the recorded client got when it asked again."""
+        if exchange.status is not None:  # a part has been sent, so all that is left is to break off
+            exchange.kind, exchange.ending, exchange.error = "miss", "cut", _STAYED
+            return
+        while later and later[0].status is None:
+            later.popleft()
+        exchange.take_reply_of(later.popleft() if later else _miss(client, _STAYED))
         await play(exchange, client, self._paced)
 
-    def _canonical(self, body: bytes) -> bytes:
-        return canonical(without_volatile(body, self._volatile))
+    def _recorded_as(self, key: _Key) -> _Key:
+        if key in self._unplayed:
+            return key
+        alike = (
+            other
+            for other, form in self._with_secrets.items()
+            if other[0] == key[0] and form.fullmatch(key[1])
+        )
+        return max(alike, key=lambda other: len(self._unplayed[other]), default=key)
 
-    def _difference(self, protocol: str, request: bytes) -> str:
-        bodies = (body for name, body in self._unplayed if name == protocol)
-        candidates = heapq.nsmallest(_MOST_CANDIDATES, bodies, key=lambda body: abs(len(body) - len(request)))
-        recorded = list(map(_lines, candidates))
-        if not recorded:
-            return f"It holds no request on the protocol {protocol}."
-        sent = _lines(request)
-        distinct = set(sent)
-        nearest = min(recorded, key=lambda lines: len(distinct.symmetric_difference(lines)))
-        same = sum(1 for _ in takewhile(bool, map(str.__eq__, nearest, sent)))
-        compared = slice(max(0, same - 1), same + _MOST_COMPARED_LINES)
-        diff = difflib.unified_diff(nearest[compared], sent[compared], "recorded", "sent", n=1, lineterm="")
-        shown = [line[:_LONGEST_DIFF_LINE] for line in islice(diff, _MOST_DIFF_LINES)]
-        if max(len(nearest), len(sent)) > compared.stop:
-            shown.append(f"Only {_MOST_COMPARED_LINES:,} lines were compared, from the first that differs.")
-        return "\n".join(["It differs from the nearest one in:", *shown])
+
+def _with_any_secret(request: bytes, shortest: int) -> re.Pattern[bytes]:
+    """Matches the request with any one word in place of each masked secret, since a replay has other keys."""
+    return re.compile(rb'[^\s"]+?'.join(map(re.escape, re.split(rb"\*{%d,}" % shortest, request))))
 
 
 def _miss(client: Client, cause: str) -> Exchange:
@@ -75,12 +102,3 @@ def _miss(client: Client, cause: str) -> Exchange:
     exchange.error = cause
     exchange.response_headers["x-should-retry"] = "false"
     return exchange
-
-
-def _lines(body: bytes) -> list[str]:
-    text = body.replace(b',"', b',\n"')
-    if len(body) <= _LARGEST_INDENTED_BODY:
-        with contextlib.suppress(msgspec.DecodeError, RecursionError):
-            text = msgspec.json.format(body, indent=1)
-    # Prompts are long strings. Cut at their sentences, a change shows wherever it is.
-    return re.split(r"\n|(?<=\\n)|(?<=\. )", text.decode(errors="replace"))

@@ -3,10 +3,10 @@ from typing import Any
 
 import click
 
-from arena.options import source_options
+from arena.options import FiniteRange, source_options
 
 _PROTOCOLS = ("chat", "responses", "messages")
-_SECONDS = click.FloatRange(0, 86_400, min_open=True)
+_SECONDS = FiniteRange(0, 86_400, min_open=True)
 
 
 @click.command("run")
@@ -69,7 +69,7 @@ _SECONDS = click.FloatRange(0, 86_400, min_open=True)
 )
 @click.option("--real-time", is_flag=True, default=None, help="Sit through a framework's long sleeps.")
 @click.option("--model", help="Default in mock mode: gpt-4.1-mini, or claude-sonnet-4-5 on messages.")
-@click.option("--temperature", type=click.FloatRange(0, 2), help="Default: 0.")
+@click.option("--temperature", type=FiniteRange(0, 2), help="Default: 0.")
 @click.option(
     "--max-calls", type=click.IntRange(2, 1000), help="Model calls in a trial. Default: 10 or more."
 )
@@ -93,7 +93,6 @@ def command(
     lock: Path | None,
     as_of: str | None,
     upstream: str | None,
-    key_env: str | None,
     stream: bool,
     no_stream: bool,
     **settings: Any,
@@ -105,7 +104,6 @@ def command(
     if settings["runtime"] != "docker":
         gateway.start()  # now, so that its imports and ours go on side by side
 
-    from arena.modes.upstreams import Provider
     from arena.planning import Request
     from arena.running import resume_run, start_run
     from arena.versions import Pins
@@ -118,8 +116,7 @@ def command(
         for name, value in settings.items()
     }
     given = {name: value for name, value in given.items() if value not in (None, [])}
-    provider = None if upstream is None else Provider(upstream, key_env)
-    request = Request(arenas, frameworks, given, workers, concurrency, provider, Pins(packages, lock, as_of))
+    request = Request(arenas, frameworks, given, workers, concurrency, upstream, Pins(packages, lock, as_of))
     if resume is None:
         sound = start_run(request, out, gateway)
     else:

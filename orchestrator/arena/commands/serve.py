@@ -20,6 +20,7 @@ from arena.options import source_options
 def command(port: int, host: str, out: Path | None, **options: Any) -> None:
     """Run the gateway alone, for any client. The mock answers any valid request with a fixed text."""
     import contextlib
+    import ipaddress
     import signal
     import sys
 
@@ -32,9 +33,13 @@ def command(port: int, host: str, out: Path | None, **options: Any) -> None:
     folder = out or (new_run_folder() if gateway.mode == "live" else None)
     with listen(host, port, gateway.holds_a_key) as listener, contextlib.ExitStack() as stack:
         traffic = stack.enter_context(record_traffic(folder, gateway.settings())) if folder else None
-        app = gateway.app(traffic)
+        # Off loopback it holds no key, and we cannot know the names by which its clients call it.
+        is_local = ipaddress.ip_address(listener.getsockname()[0]).is_loopback
+        app = gateway.app(traffic, host_names=[host.lower()] if is_local else None)
         # The server shuts down on SIGTERM and then raises it again, which would end us before the last write.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
+            signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
         if gateway.mode == "live":
             click.echo(gateway.live_terms(), err=True)
         if folder:

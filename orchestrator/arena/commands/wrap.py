@@ -21,13 +21,22 @@ from arena.options import source_options
     metavar="KIND[@N[-M]]",
     help="429, 500, hang or cut, at request N. Repeatable.",
 )
+@click.option("--keep-env", multiple=True, metavar="NAME", help="Leave this variable as it is. Repeatable.")
+@click.option("--allow-unplayed", is_flag=True, help="Pass though a step, reply or fault was never reached.")
 @click.option("--out", type=click.Path(path_type=Path), help="A new folder. Default: one under results/runs.")
 def command(
-    program: tuple[str, ...], script: Path | None, faults: tuple[str, ...], out: Path | None, **options: Any
+    program: tuple[str, ...],
+    script: Path | None,
+    faults: tuple[str, ...],
+    keep_env: tuple[str, ...],
+    allow_unplayed: bool,
+    out: Path | None,
+    **options: Any,
 ) -> None:
     """Run any program against the gateway, and report on its traffic to standard error."""
     from arena.standalone import Standalone
     from arena.store import new_run_folder
-    from arena.wrapping import wrap
+    from arena.wrapping import Wrapped, wrap
 
-    raise SystemExit(wrap(program, Standalone(**options), script, faults, out or new_run_folder()))
+    wrapped = Wrapped(program, script, faults, keep_env, allow_unplayed)
+    raise SystemExit(wrap(wrapped, Standalone(**options), out or new_run_folder()))

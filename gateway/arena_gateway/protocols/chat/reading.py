@@ -1,6 +1,6 @@
 """Reads a Chat reply, whole or streamed. Of several choices, the first is the reply."""
 
-from arena_gateway.conversation import Call, Reading
+from arena_gateway.conversation import Call, Meter, Reading
 from arena_gateway.protocols.reading import (
     Json,
     count_at,
@@ -11,7 +11,6 @@ from arena_gateway.protocols.reading import (
     read_body,
     reply_of,
     text_at,
-    usage_of,
 )
 
 
@@ -24,8 +23,9 @@ def _read_whole(whole: Json) -> Reading:
     _read_envelope(whole, reading)
     for choice in objects_at(whole, "choices")[:1]:
         message = object_at(choice, "message")
-        reading.reply = reply_of([_text(message)], map(_call, objects_at(message, "tool_calls")))
+        reading.reply = reply_of([_text(message)], map(_call, _calls_in(message)))
         reading.error = error_of(choice) or reading.error
+    reading.aside = _aside([whole], "message")
     return reading
 
 
@@ -40,9 +40,10 @@ def _read_stream(chunks: list[Json]) -> Reading:
                 finished = finished or bool(choice.get("finish_reason"))
     if deltas:
         reading.reply = reply_of(map(_text, deltas), _joined_calls(deltas))
+    reading.aside = "" if reading.meters else _aside(chunks, "delta")
     # Some servers send no [DONE]; after the finish reason and the usage, nothing else can be missing.
     done = any(chunk.get("type") == "[DONE]" for chunk in chunks)
-    reading.complete = done or (finished and reading.usage is not None)
+    reading.complete = done or (finished and bool(reading.meters))
     return reading
 
 
@@ -52,20 +53,28 @@ def _read_envelope(envelope: Json, reading: Reading) -> None:
     reading.error = error_of(envelope) or reading.error
     usage = object_at(envelope, "usage") or object_at(object_at(envelope, "x_groq"), "usage")
     if usage.get("prompt_tokens") is not None:
-        details = object_at(usage, "prompt_tokens_details")
-        # After OpenAI's name for the tokens read from the cache come DeepSeek's and Mistral's.
-        read = (
-            count_at(details, "cached_tokens")
-            or count_at(usage, "prompt_cache_hit_tokens")
-            or count_at(usage, "num_cached_tokens")
-        )
-        prompt, completion = count_at(usage, "prompt_tokens"), count_at(usage, "completion_tokens")
-        reading.usage = usage_of(prompt, completion, read, count_at(details, "cache_write_tokens"))
+        usage["completion_tokens"] = count_at(usage, "completion_tokens")
+        reading.meters = [Meter("chat", usage, service_tier=text_at(envelope, "service_tier"))]
+
+
+def _aside(envelopes: list[Json], key: str) -> str:
+    texts = []
+    for choice in (choice for envelope in envelopes for choice in objects_at(envelope, "choices")):
+        message = object_at(choice, key)
+        texts.append(text_at(message, "reasoning_content") or text_at(message, "reasoning"))
+        if choice.get("index"):
+            texts += [_text(message), *(_call(call).arguments for call in _calls_in(message))]
+    return "".join(texts)
 
 
 def _text(message: Json) -> str:
     parts = (text_at(part, "text") for part in objects_at(message, "content") if part.get("type") == "text")
     return text_at(message, "content") or "".join(parts) or text_at(message, "refusal")
+
+
+def _calls_in(message: Json) -> list[Json]:
+    older = object_at(message, "function_call")
+    return objects_at(message, "tool_calls") or ([{"function": older}] if older else [])
 
 
 def _call(call: Json) -> Call:
@@ -77,7 +86,7 @@ def _call(call: Json) -> Call:
 def _joined_calls(deltas: list[Json]) -> list[Call]:
     calls: list[list[Call]] = []
     by_index: dict[int, list[Call]] = {}
-    for fragment in (fragment for delta in deltas for fragment in objects_at(delta, "tool_calls")):
+    for fragment in (fragment for delta in deltas for fragment in _calls_in(delta)):
         index, piece = count_at(fragment, "index"), _call(fragment)
         # Some servers put every call at index 0, so a new id with a name starts a new call too.
         if index not in by_index or (piece.name and piece.id not in (None, by_index[index][0].id)):

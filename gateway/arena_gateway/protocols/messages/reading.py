@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from arena_gateway.conversation import Call, Reading, Usage
+from arena_gateway.conversation import Call, Meter, Reading
 from arena_gateway.protocols.reading import (
     Json,
     count_at,
@@ -13,8 +13,10 @@ from arena_gateway.protocols.reading import (
     read_body,
     reply_of,
     text_at,
-    usage_of,
 )
+
+# A model that declines in one of these, before it has written anything, is not billed.
+_FREE_REFUSALS = ("cyber", "cryptanalysis", "general_harms", None)
 
 
 def read_reply(body: bytes) -> Reading:
@@ -25,11 +27,15 @@ def _read_whole(message: Json) -> Reading:
     blocks = objects_at(message, "content")
     texts = (text_at(block, "text") for block in blocks if block.get("type") == "text")
     calls = (_call(block) for block in blocks if block.get("type") == "tool_use")
+    hops = [block for block in blocks if block.get("type") == "fallback"]
+    # A stream opens under the name of the first model, whichever one then answers.
+    answered_by = text_at(object_at(hops[-1], "to"), "model") if hops else ""
     return Reading(
         reply=reply_of(texts, calls) if "content" in message else None,
-        usage=_usage(object_at(message, "usage")),
+        meters=_meters(object_at(message, "usage"), hops),
+        aside="".join(text_at(block, "thinking") for block in blocks),
         id=text_at(message, "id") or None,
-        model=text_at(message, "model") or None,
+        model=answered_by or text_at(message, "model") or None,
         complete=True,
         error=error_of(message),
     )
@@ -58,10 +64,13 @@ def _streamed_blocks(events: list[Json]) -> list[Json]:
         index, delta = count_at(event, "index"), object_at(event, "delta")
         if block := object_at(event, "content_block"):
             blocks[index] = block
-        pieces[index].append(text_at(delta, "text") or text_at(delta, "partial_json"))
+        pieces[index].append(
+            text_at(delta, "text") or text_at(delta, "partial_json") or text_at(delta, "thinking")
+        )
     for index, block in blocks.items():
         if streamed := "".join(pieces[index]):
-            block |= {"text": text_at(block, "text") + streamed, "input": streamed}
+            field = "thinking" if block.get("type") == "thinking" else "text"
+            block |= {field: text_at(block, field) + streamed, "input": streamed}
     return list(blocks.values())
 
 
@@ -69,9 +78,24 @@ def _call(block: Json) -> Call:
     return Call(text_at(block, "name"), json_text(block.get("input")), text_at(block, "id") or None)
 
 
-def _usage(usage: Json) -> Usage | None:
+def _meters(usage: Json, hops: list[Json]) -> list[Meter]:
+    """The top level leaves out compactions, advisors and models that declined. `iterations` has them all."""
     if usage.get("input_tokens") is None:
-        return None
-    read, written = count_at(usage, "cache_read_input_tokens"), count_at(usage, "cache_creation_input_tokens")
-    prompt = count_at(usage, "input_tokens") + read + written
-    return usage_of(prompt, count_at(usage, "output_tokens"), read, written)
+        return []
+    free = {
+        text_at(object_at(hop, "from"), "model")
+        for hop in hops
+        if object_at(hop, "trigger").get("category") in _FREE_REFUSALS
+    }
+    passes = [
+        each
+        for each in objects_at(usage, "iterations")
+        if count_at(each, "output_tokens") or text_at(each, "model") not in free
+    ] or [usage]
+    terms = {name: usage[name] for name in ("service_tier", "speed") if name in usage}
+    passes[-1] = passes[-1] | {"server_tool_use": object_at(usage, "server_tool_use")}
+    return [Meter("messages", terms | each | _totals(each), text_at(each, "model")) for each in passes]
+
+
+def _totals(usage: Json) -> Json:
+    return {name: count_at(usage, name) for name in ("input_tokens", "output_tokens")}

@@ -1,8 +1,8 @@
 """Reads a Responses reply, whole or streamed."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
-from arena_gateway.conversation import Call, Reading, Reply, Usage
+from arena_gateway.conversation import Call, Meter, Reading, Reply
 from arena_gateway.protocols.reading import (
     Json,
     count_at,
@@ -13,12 +13,16 @@ from arena_gateway.protocols.reading import (
     read_body,
     reply_of,
     text_at,
-    usage_of,
 )
 from arena_gateway.protocols.responses.request import CALLS
 
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed", "response.done")
-_DELTAS = ("response.output_text.delta", "response.refusal.delta", "response.function_call_arguments.delta")
+_DELTAS = (
+    "response.output_text.delta",
+    "response.refusal.delta",
+    "response.function_call_arguments.delta",
+    "response.custom_tool_call_input.delta",
+)
 
 
 def read_reply(body: bytes) -> Reading:
@@ -29,7 +33,7 @@ def _read_whole(response: Json) -> Reading:
     output, error = objects_at(response, "output"), error_of(response)
     return Reading(
         reply=_reply(output) if output or ("output" in response and not error) else None,
-        usage=_usage(object_at(response, "usage")),
+        meters=_meters(response),
         id=text_at(response, "id") or None,
         model=text_at(response, "model") or None,
         complete=True,
@@ -84,13 +88,17 @@ def _call(item: Json) -> Call:
     return Call(text_at(item, "name"), arguments, text_at(item, "call_id") or None)
 
 
-def _usage(usage: Json) -> Usage | None:
+def _meters(response: Json) -> list[Meter]:
+    usage = object_at(response, "usage")
     if usage.get("input_tokens") is None:
-        return None
-    details = object_at(usage, "input_tokens_details")
-    return usage_of(
-        count_at(usage, "input_tokens"),
-        count_at(usage, "output_tokens"),
-        read=count_at(details, "cached_tokens"),
-        written=count_at(details, "cache_write_tokens"),
-    )
+        return []
+    usage["output_tokens"] = count_at(usage, "output_tokens")
+    uses = Counter(filter(None, map(_billed_use, objects_at(response, "output"))))
+    return [Meter("responses", usage, service_tier=text_at(response, "service_tier"), tool_uses=dict(uses))]
+
+
+def _billed_use(item: Json) -> str | None:
+    """Opening a page that a search found is free."""
+    if item.get("type") == "web_search_call":
+        return "web_searches" if object_at(item, "action").get("type", "search") == "search" else None
+    return "storage_searches" if item.get("type") == "file_search_call" else None
