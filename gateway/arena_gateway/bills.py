@@ -67,7 +67,8 @@ def _counts(meter: Meter, upstream_url: str | None) -> Counts:
     total = count_at(usage, "total_tokens") or prompt + completion + (
         reasoning if reasoning > completion else 0
     )
-    counts["output_tokens"] = max(completion, total - prompt, reasoning)
+    counts["output_tokens"] = max(completion, total - prompt)
+    counts["output_reasoning_tokens"] = min(reasoning, counts["output_tokens"])
     # After OpenAI's name for the tokens read from the cache come DeepSeek's and Mistral's.
     read = counts.get("cache_read_tokens") or count_at(usage, "prompt_cache_hit_tokens")
     read = counts["cache_read_tokens"] = min(read or count_at(usage, "num_cached_tokens"), prompt)

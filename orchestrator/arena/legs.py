@@ -43,7 +43,7 @@ async def run_trial(
     for _ in range(1 if isinstance(source, Live) else _MOST_TIMINGS):
         try:
             async with fresh_tools(trial.task.function_urls) as process:
-                evidence = await _run_once(trial, gateway, worker, source, process)
+                evidence = await _run_once(trial, gateway, worker, source, payer, process)
         except ToolsDidNotLoad as error:
             return Evidence([Result("harness_error", error=str(error))])
         if not mistimed_waits(evidence.capture.exchanges, controls.timeout, controls.deadline):
@@ -53,7 +53,12 @@ async def run_trial(
 
 
 async def _run_once(
-    trial: Trial, gateway: GatewayClient, worker: Worker, source: Live | Replay | None, process: str
+    trial: Trial,
+    gateway: GatewayClient,
+    worker: Worker,
+    source: Live | Replay | None,
+    payer: Payer | None,
+    process: str,
 ) -> Evidence:
     spec, urls = trial.spec(source), trial.task.function_urls
     spec.remote_tools = {name: gateway.reachable(url) + process for name, url in urls.items()}

@@ -91,7 +91,7 @@ def test_a_tools_argument_may_be_a_number_of_any_size(gateway):
     "fields",
     [
         {"roles": []},
-        {"source": Replay([Exchange(protocol="chat", kind="turn", request=b"")], volatile=["("])},
+        {"source": Replay([Exchange(protocol="chat", kind="turn", request=BODY)], volatile=["("])},
     ],
 )
 def test_a_trial_that_cannot_work_is_refused(gateway, fields):
@@ -121,7 +121,11 @@ def test_a_closed_or_expired_trial_is_gone(gateway):
     [
         ("/v1/embeddings", {"content": BODY}, 404),
         ("/v1/chat/completions", {"content": BODY, "headers": {"origin": "https://page.example"}}, 403),
-        ("/v1/chat/completions", {"content": b" " * (LARGEST_BODY + 1)}, 413),
+        (
+            "/v1/chat/completions",
+            {"content": b" " * (LARGEST_BODY + 1), "headers": {"host": "localhost"}},
+            413,
+        ),
     ],
     ids=["unknown route", "a web page", "too large"],
 )

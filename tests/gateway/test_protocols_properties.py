@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from property_support import seeded
 from protocol_support import REPLIES, SCHEMA, USER, answer, calls, encode, request, results, tool
 
+from arena_gateway.bills import reported_usage
 from arena_gateway.conversation import Call, Reading, Reply
 from arena_gateway.protocols import PROTOCOLS, sse
 
@@ -40,9 +41,10 @@ def test_a_reply_means_the_same_on_every_protocol_whole_or_streamed(reply):
         with_usage = {"stream_options": {"include_usage": True}} if name == "chat" else {}
         for fields in ({}, {"stream": True, **with_usage}):
             exchange = answer(name, request(name, **fields), reply)
-            assert protocol.read_reply(exchange.response) == Reading(
+            reading = protocol.read_reply(exchange.response)
+            assert reported_usage(reading) == replace(exchange.usage, estimated=False)
+            assert replace(reading, meters=[]) == Reading(
                 reply=exchange.reply,
-                usage=replace(exchange.usage, estimated=False),
                 id=exchange.reply_id,
                 model=protocol.DEFAULT_MODEL,
                 complete=True,
@@ -121,5 +123,5 @@ def test_any_reply_can_be_read(protocol, data):
     stream = b"".join(b"data: " + encode(event) + b"\n\n" for event in data.draw(damaged(events)))
     for body in (stream, encode(data.draw(damaged(json.loads(whole.response))))):
         reading = PROTOCOLS[protocol].read_reply(body)
-        assert reading.usage is None or min(reading.usage.prompt, reading.usage.completion) >= 0
+        assert (usage := reported_usage(reading)) is None or min(usage.prompt, usage.completion) >= 0
         assert reading.reply is None or all(isinstance(call.arguments, str) for call in reading.reply.calls)

@@ -9,6 +9,7 @@ from jsonschema import Draft202012Validator
 from protocol_support import REPLIES, answer, cassette_traffic, parse, real_traffic, request, tool
 
 from arena_gateway import replies
+from arena_gateway.bills import reported_usage
 from arena_gateway.conversation import Call, Reply
 from arena_gateway.protocols import PROTOCOLS, sse
 from arena_gateway.spec import ProviderFault
@@ -130,6 +131,8 @@ def whole_replies_of_openai(traffic, protocol):
 def test_a_call_has_the_namespace_that_openai_gave_it(traffic):
     namespaces = []
     for body, real in whole_replies_of_openai(traffic, "responses"):
+        if '"additional_tools"' in json.dumps(body):  # OpenAI calls those both with and without one
+            continue
         for item in (item for item in real["output"] if item["type"] == "function_call"):
             reply = Reply(calls=[Call(item["name"], item["arguments"])])
             [ours] = json.loads(answer("responses", body, reply).response)["output"]
@@ -163,9 +166,9 @@ def test_every_providers_replies_are_read(traffic):
             call.name and json.loads(call.arguments or "{}") is not None for call in reading.reply.calls
         )
         if each["content_type"].startswith("application/json") and json.loads(body)["usage"] is None:
-            assert reading.usage is None  # a response still queued in the background
+            assert reported_usage(reading) is None  # a response still queued in the background
         else:
-            check_usage(reading.usage, body)
+            check_usage(reported_usage(reading), body)
 
 
 def check_usage(usage, body):
@@ -174,6 +177,9 @@ def check_usage(usage, body):
     def counts(name):
         return [int(count) for count in re.findall(rf'"{name}_tokens": ?(\d+)', body)]
 
+    if passes := re.findall(r'"iterations": ?(\[.*?\])', body):
+        assert usage.completion == sum(each["output_tokens"] for each in json.loads(passes[-1]))
+        return
     assert usage.completion in counts("(?:completion|output)")
     if counts("total"):
         assert usage.prompt + usage.completion in counts("total")

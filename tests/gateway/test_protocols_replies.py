@@ -6,6 +6,7 @@ import pytest
 from protocol_support import REPLIES, answer, request
 
 from arena_gateway import replies
+from arena_gateway.bills import reported_usage
 from arena_gateway.conversation import Call, Reading, Reply, Usage
 from arena_gateway.protocols import PROTOCOLS
 from arena_gateway.spec import ProviderFault
@@ -26,7 +27,7 @@ def test_a_chat_stream_has_usage_only_when_asked():
     asked = answer("chat", request("chat", stream=True, stream_options={"include_usage": True}))
     assert b"usage" not in plain.response
     assert plain.usage == asked.usage
-    assert read("chat", asked.response).usage.prompt == asked.usage.prompt
+    assert reported_usage(read("chat", asked.response)).prompt == asked.usage.prompt
 
 
 @on_each_protocol
@@ -115,7 +116,9 @@ def test_on_messages_the_last_count_wins_and_the_prompt_includes_the_cache():
             "usage": {"output_tokens": 9, "input_tokens": 7, "cache_read_input_tokens": None},
         },
     )
-    assert read("messages", body).usage == Usage(127, 9, estimated=False, cache_read=100, cache_write=20)
+    assert reported_usage(read("messages", body)) == Usage(
+        127, 9, estimated=False, cache_read=100, cache_write=20
+    )
 
 
 def test_chat_calls_are_told_apart_by_index_or_by_id():

@@ -6,6 +6,7 @@ import pytest
 from protocol_support import FIRST_PARTIES, SCHEMA, USER, cassette_traffic, parse, real_traffic, request, tool
 
 from arena_gateway import tokens
+from arena_gateway.bills import reported_usage
 from arena_gateway.conversation import Message, Prompt, Tool
 from arena_gateway.declarations import declare_tools
 from arena_gateway.protocols import PROTOCOLS
@@ -111,7 +112,7 @@ def errors(outside_data, protocol, chosen, source=real_traffic):
     for each in source(outside_data):
         if each["protocol"] == protocol and each["provider"] in FIRST_PARTIES and is_plain(each["request"]):
             prompt = parse(protocol, each["request"])
-            usage = PROTOCOLS[protocol].read_reply(each["response"].encode()).usage
+            usage = reported_usage(PROTOCOLS[protocol].read_reply(each["response"].encode()))
             if usage and usage.prompt and chosen(prompt):
                 found.append(abs(tokens.prompt_tokens(prompt) / usage.prompt - 1))
     figures = len(found), statistics.median(found), statistics.quantiles(found, n=10, method="inclusive")[-1]

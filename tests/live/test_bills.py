@@ -171,10 +171,7 @@ def test_real_replies_are_counted_as_their_totals_and_priced_near_the_bills_that
             usage = bills.reported_usage(Reading(meters=[meter]), url)
             if "total_tokens" in meter.usage:
                 totals += 1
-                assert usage.prompt + usage.completion - meter.usage["total_tokens"] in (
-                    0,
-                    1,
-                )  # one host's sum is off
+                assert usage.prompt + usage.completion == meter.usage["total_tokens"]
             # Fees for searches are in the bill and not in the counts.
             if (stated := bills.stated_bill(meter.usage)) and "server_tool_use_details" not in meter.usage:
                 unstated = Reading(meters=[Meter(meter.format, meter.usage | {"cost": None})])

@@ -120,3 +120,10 @@ def test_a_python_tool_runs_with_no_key(tmp_path):
     assert "would run the function" in replay.stderr
     write(tmp_path / "tools.py", "import nothing_of_the_kind")
     assert "No module named" in arena("validate", tmp_path / "shop.yaml", expect=2).stderr
+
+
+def test_an_array_without_items_is_not_charged_to_the_framework(tmp_path):
+    arena_file = write(
+        tmp_path / "shop.yaml", SHOP.replace("{sku: {type", "{more: {type: array}, sku: {type")
+    )
+    assert run(tmp_path / "run", arenas=[arena_file]).outcomes() == {"stock-01": "passed"}

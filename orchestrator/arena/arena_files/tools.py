@@ -12,6 +12,7 @@ from arena.arena_files.json_schemas import check_schema, misfit, unless_stored, 
 from arena.arena_files.limits import LONGEST_RESULT
 from arena.errors import suggestion
 from arena_gateway.protocols.openai_rules import TOOL_NAME
+from arena_gateway.protocols.schemas import has_type, subschemas
 from arena_gateway.tools import BUILT_IN
 
 
@@ -25,6 +26,9 @@ def _check_parameters(schema: dict[str, Any]) -> dict[str, Any]:
     schema = check_schema(schema)
     if schema.get("type") != "object":
         raise ValueError("the parameters must have `type: object`")
+    for part in subschemas(schema):
+        if has_type(part, "array"):  # OpenAI rejects one without, and the framework would get the blame
+            part.setdefault("items", {})
     properties = schema.get("properties", {})
     for name, parameter in properties.items():
         if not isinstance(parameter, dict):

@@ -5,6 +5,7 @@ from arena.records import Outcome
 from arena.scoring import checks, delegation, effects
 from arena.scoring.feedback import Audit
 from arena.scoring.transcript import Transcript, excerpt
+from arena_gateway.tools.values import has_values, same_json
 from arena_worker.job import Result
 
 Verdict = tuple[Outcome, str | None]
@@ -95,8 +96,10 @@ def _carries(answer: str, said: str) -> bool:
     try:
         # A record may be written out again, and may gain the defaults of its optional fields.
         returned, given = read_record(answer), read_record(said)
-        return bool(given.items() <= returned.items() if isinstance(given, dict) else given == returned)
-    except (ValueError, AttributeError):
+        if isinstance(given, dict):
+            return isinstance(returned, dict) and has_values(returned, given)
+        return same_json(given, returned)
+    except ValueError:
         return False
 
 
