@@ -73,8 +73,8 @@ def _text(message: Json) -> str:
 
 
 def _calls_in(message: Json) -> list[Json]:
-    older = object_at(message, "function_call")
-    return objects_at(message, "tool_calls") or ([{"function": older}] if older else [])
+    older = object_at(message, "function_call")  # some servers send one with empty fields beside every text
+    return objects_at(message, "tool_calls") or ([{"function": older}] if any(older.values()) else [])
 
 
 def _call(call: Json) -> Call:
