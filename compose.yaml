@@ -101,7 +101,7 @@ services:
     # It starts as root only to become the owner of this folder.
     user: root
     cap_add: [SETUID, SETGID, KILL]
-    entrypoint: [python, -P, -m, arena.runtimes.containers.orchestrator_service]
+    entrypoint: [python, -P, -m, arena.cli.containers.orchestrator_service]
     working_dir: /work
     networks: [workers]
     volumes: [".:/work", "control-keys:/keys/control:ro"]

@@ -17,12 +17,12 @@ from threading import Thread
 from measuring import LOCAL_RUN, measured
 
 import arena_worker
-from arena.arena_files import load_arena
-from arena.environments import Environment, resolve
+from arena.arenas import load_arena
+from arena.environments.venv import Environment, resolve
 from arena.frameworks import Framework, load_framework
 from arena.records import Entry, Settings
-from arena.tasks import Task
-from arena.trials import Trial
+from arena.trials.task import Task
+from arena.trials.trial import Trial
 
 INSPECT = "inspect-ai==0.3.299"
 ITEM, ROUNDS, SHORT = "tool-01", 3, 20

@@ -21,7 +21,7 @@ from servers import Server, announce_and_serve, started
 
 from arena.store import read_run
 from arena_gateway.protocols.sse import deltas
-from arena_gateway.script import NEUTRAL_TEXT
+from arena_gateway.scripted.model import NEUTRAL_TEXT
 from arena_gateway.tools import BUILT_IN
 
 CONNECTIONS, ROUNDS = 32, 4

@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 from measuring import ARENA, LOCAL_RUN, Measures, measured
 
-from arena.report.formats import WRITERS
+from arena.report.writers.formats import WRITERS
 from arena.store import DATABASE
 
 REPEATS = 10

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import psutil
 from fastapi import FastAPI
 
-from arena_gateway.server import serve
+from arena_gateway.server.serve import serve
 
 
 @dataclass

@@ -21,9 +21,9 @@ from pathlib import Path
 import psutil
 
 from arena.errors import InputError
+from arena.findings.table import Table
 from arena.records import Score
-from arena.report.table import Table
-from arena.report.terminal import print_tables
+from arena.report.writers.terminal import print_tables
 from arena.store import Store, read_run
 
 GOAL = 1.25

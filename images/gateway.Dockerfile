@@ -24,11 +24,11 @@ COPY . /opt/wirearena
 RUN cd /opt/wirearena && mkdir orchestrator/wirearena.dist-info \
     && sed -n 's/^version = "\(.*\)"/Metadata-Version: 2.1\nName: wirearena\nVersion: \1/p' pyproject.toml \
         > orchestrator/wirearena.dist-info/METADATA \
-    && chmod -R a+rX . && python3 -m compileall -q --invalidation-mode checked-hash gateway orchestrator workers/*/*.py
+    && chmod -R a+rX . && python3 -m compileall -q --invalidation-mode checked-hash gateway orchestrator workers/*/*.py workers/*/host workers/*/supervisor workers/*/container
 
 FROM python
 USER 65534:65534
 ENV PYTHONPATH=/opt/wirearena/gateway:/opt/wirearena/workers:/opt/wirearena/orchestrator PATH=/opt/venv/bin:$PATH
-CMD ["python", "-m", "arena.runtimes.containers.gateway_service"]
+CMD ["python", "-m", "arena.cli.containers.gateway_service"]
 COPY --from=dependencies /opt/venv /opt/venv
 COPY --from=sources /opt/wirearena /opt/wirearena

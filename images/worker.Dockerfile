@@ -17,7 +17,7 @@ ARG FRAMEWORK
 COPY workers/arena_worker /opt/wirearena/arena_worker
 # Dropping the other frameworks keeps a change to one of them from changing this image.
 RUN cd /opt/wirearena && printf %s "${FRAMEWORK:?}" > name && test -d "arena_worker/frameworks/$FRAMEWORK" \
-    && python3 -Bc "import shutil; from arena_worker.fingerprint import FRAMEWORKS, borrowed_folders; \
+    && python3 -Bc "import shutil; from arena_worker.container.fingerprint import FRAMEWORKS, borrowed_folders; \
 own = FRAMEWORKS / '$FRAMEWORK'; kept = {own, *borrowed_folders(own)}; \
 [shutil.rmtree(folder) for folder in FRAMEWORKS.glob('*/') if folder not in kept]" \
     && mkdir /lock && touch /lock/requirements.lock \
@@ -42,7 +42,7 @@ RUN /build/uv/bin/uv venv --quiet --python python3 /opt/supervisor \
 FROM python
 USER 65534:65534
 ENV PYTHONPATH=/opt/wirearena
-CMD ["/opt/supervisor/bin/python", "-m", "arena_worker.service"]
+CMD ["/opt/supervisor/bin/python", "-m", "arena_worker.container.main"]
 COPY --from=supervisor /opt/supervisor /opt/supervisor
 COPY --from=framework /opt/framework /opt/framework
 COPY --from=sources /opt/wirearena /opt/wirearena

@@ -7,11 +7,11 @@ results: $(READY)
 		run=results/runs/reference-$$(date +%Y%m%d-%H%M%S); \
 		$(BIN)/arena run --runtime local --profile all --out "$$run" $(ARGS); \
 	fi; \
-	$(BIN)/python -m arena.publishing reference "$$run"
-	@$(BIN)/python -m arena.publishing docs
+	$(BIN)/python -m scripts.publish reference "$$run"
+	@$(BIN)/python -m scripts.publish docs
 
 docs: $(READY)
-	@$(BIN)/python -m arena.publishing docs
+	@$(BIN)/python -m scripts.publish docs
 
 check-results: $(READY)
-	@$(BIN)/python -m arena.publishing check "$(or $(RUN),$(error Name a whole mock run: RUN=DIR))"
+	@$(BIN)/python -m scripts.publish check "$(or $(RUN),$(error Name a whole mock run: RUN=DIR))"

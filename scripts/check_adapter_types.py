@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from arena.environments import Environment
+from arena.environments.venv import Environment
 from arena.frameworks import Framework, load_frameworks
 
 ROOT = Path(__file__).parent.parent

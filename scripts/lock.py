@@ -4,7 +4,7 @@ import sys
 import tomllib
 from pathlib import Path
 
-from arena.environments import write_lock
+from arena.environments.venv import write_lock
 from arena.frameworks import load_frameworks
 
 ROOT = Path(__file__).parent.parent

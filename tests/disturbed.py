@@ -4,10 +4,10 @@ import random
 import sys
 
 from arena.cli import main
-from arena.engine import Engine
-from arena.plan import Plan
+from arena.runner.scheduler import Scheduler
+from arena.trials.plan import Plan
 
-in_order, run_warm = Plan.trials, Engine._run
+in_order, run_warm = Plan.trials, Scheduler._run
 
 
 def shuffled(plan, framework):
@@ -22,7 +22,7 @@ async def run_fresh(engine, trial, worker, *rest):
 
 
 if sys.argv[1] == "fresh":
-    Engine._run = run_fresh
+    Scheduler._run = run_fresh
 else:
     Plan.trials = shuffled
 main(sys.argv[2:])

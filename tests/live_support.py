@@ -11,13 +11,13 @@ from urllib.parse import urlsplit
 import httptools
 from protocol_support import answer, encode, parse, request
 
-from arena.standalone import Standalone
+from arena.own_agent.proxy import Proxy
+from arena.own_agent.recorder import record_traffic
 from arena.store import read_run
-from arena.traffic import record_traffic
 from arena_gateway.conversation import Call, Reply
-from arena_gateway.history import History
 from arena_gateway.protocols import PROTOCOLS
-from arena_gateway.server import new_server
+from arena_gateway.protocols.stored_history import History
+from arena_gateway.server.serve import new_server
 
 KEY = "sk-canary/7f3a9c1e5b2d4806Zq"
 PATIENCE = 20
@@ -126,12 +126,12 @@ def completion(text="Hello.", model="gpt-4.1-mini", **usage):
 @contextlib.contextmanager
 def gateway(out, mode, recording=None, **options):
     """What `arena serve` does, without the cost of a process. Yields its base URL."""
-    standalone, made = Standalone(mode, recording=recording and str(recording), **options), threading.Event()
+    proxy, made = Proxy(mode, recording=recording and str(recording), **options), threading.Event()
     server = new_server(None, grace=PATIENCE)
 
     def serve():
-        with record_traffic(out, standalone.settings()) as traffic:
-            server.config.app = standalone.app(traffic)
+        with record_traffic(out, proxy.settings()) as traffic:
+            server.config.app = proxy.app(traffic)
             made.set()
             server.run([listener])
 

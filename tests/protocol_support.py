@@ -6,10 +6,10 @@ from urllib.parse import urlsplit
 
 import yaml
 
-from arena_gateway import replies
-from arena_gateway.conversation import Call, Refusal, Reply
-from arena_gateway.history import History
+from arena_gateway.conversation import ApiError, Call, Reply
 from arena_gateway.protocols import PROTOCOLS
+from arena_gateway.protocols.stored_history import History
+from arena_gateway.scripted import replies
 
 FIRST_PARTIES = ("api.openai.com", "api.anthropic.com")
 SCHEMA = {"type": "object", "properties": {"sku": {"type": "string"}}, "required": ["sku"]}
@@ -74,7 +74,7 @@ def answer(protocol, body, reply=REPLIES["text"], history=None):
     speaker, body, history = PROTOCOLS[protocol], encode(body), history or History()
     try:
         prompt = replies.accept(speaker, body, history)
-    except Refusal as refusal:
+    except ApiError as refusal:
         return replies.refused(speaker, body, refusal, "invalid")
     return replies.answered(speaker, body, prompt, replies.with_call_ids(speaker, reply, 0), history)
 

@@ -14,7 +14,7 @@ from click.testing import CliRunner
 
 from arena.cli import main
 from arena.store import read_run
-from arena_gateway.matching import canonical, without_volatile
+from arena_gateway.sources.replay.matching import canonical, without_volatile
 
 ARENA = [sys.executable, "-m", "arena"]
 _STANDARD_OUTPUT = threading.Lock()  # the runner replaces it for the whole process

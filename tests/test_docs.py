@@ -11,7 +11,7 @@ import click
 import pytest
 from support import ROOT
 
-from arena.built_in_arenas import built_in_names
+from arena.arenas.builtin import built_in_names
 from arena.cli import main
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

@@ -5,8 +5,8 @@ import socket
 import sys
 import threading
 
-from arena_gateway.app import Gateway
-from arena_gateway.server import serve
+from arena_gateway.server.app import Gateway
+from arena_gateway.server.serve import serve
 
 
 def _end_with_parent() -> None:

@@ -1,5 +1,6 @@
 """What a request and a reply mean, whichever protocol carried them."""
 
+import json
 from itertools import groupby
 from typing import Any, Literal
 
@@ -128,7 +129,7 @@ class Usage(Struct, frozen=True):
     cache_write: int = 0
 
 
-class Turn(Struct, frozen=True):
+class Completion(Struct, frozen=True):
     """All that a protocol needs to write a reply."""
 
     id: str
@@ -163,7 +164,7 @@ class Reading(Struct, kw_only=True):
 ErrorName = Literal["overflow", "no_credit", "overload"]
 
 
-class Refusal(Exception):
+class ApiError(Exception):
     """A request that gets an error. Each protocol puts it in its provider's envelope."""
 
     def __init__(
@@ -182,6 +183,10 @@ class Refusal(Exception):
         self.code = code
         self.type = type  # None: the one that goes with the status
         self.request_id: str | None = None  # for an envelope that repeats the reply's header
+
+
+def compact_json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
 
 
 def join_assistant_turns(messages: list[Message]) -> list[Message]:

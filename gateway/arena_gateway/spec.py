@@ -6,7 +6,6 @@ from msgspec import Meta, Struct
 
 from arena_gateway.capture import Exchange
 from arena_gateway.conversation import Reply
-from arena_gateway.prices import Price
 from arena_gateway.redaction import secrets_in
 
 DialectName = Literal["native", "final_answer", "code"]
@@ -52,6 +51,14 @@ class Upstream(Struct, frozen=True):
 
     def __repr__(self) -> str:
         return "Upstream(...)"  # either field may be a secret
+
+
+class Price(Struct, frozen=True):
+    """US dollars for a million tokens."""
+
+    prompt: float
+    completion: float
+    cached: float | None = None  # None: as other prompt tokens
 
 
 class Live(Struct, frozen=True, tag="live"):

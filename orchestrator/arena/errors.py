@@ -18,6 +18,10 @@ class HarnessError(ArenaError):
     """A fault of ours or of the machine, never a framework's."""
 
 
+class Interrupted(HarnessError):
+    """A worker, the queue or a gateway was lost. The trial may be run again, from its start."""
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     names = list(known)
     if nearest := difflib.get_close_matches(name.lower(), names, n=1, cutoff=0.5):

@@ -16,7 +16,7 @@ from packaging.utils import canonicalize_name
 import arena_worker
 from arena.errors import InputError, unknown
 from arena_gateway.spec import DialectName
-from arena_worker.fingerprint import borrowed_folders
+from arena_worker.container.fingerprint import borrowed_folders
 
 BASELINE = "vanilla"
 BUILT_IN = Path(arena_worker.__file__).parent / "frameworks"

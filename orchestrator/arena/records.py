@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from msgspec.structs import astuple
 
 from arena.frameworks import Declaration, Invariant
-from arena_gateway.budget import Spent
+from arena_gateway.billing.budget import Spent
 
 FORMAT_VERSION = 1
 

@@ -6,17 +6,17 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from arena.own_agent import in_background
-from arena.own_scripts import load_script
-from arena.playing import Playing
-from arena.standalone import Standalone, unserved_provider
-from arena_gateway.app import Gateway
+from arena.own_agent.in_process import in_background
+from arena.own_agent.playing import Playing
+from arena.own_agent.proxy import Proxy, unserved_provider
+from arena.own_agent.scripts import load_script
 from arena_gateway.capture import Exchange
-from arena_gateway.client import Client
 from arena_gateway.conversation import Call
+from arena_gateway.server.app import Gateway
+from arena_gateway.server.session import Session
 from arena_gateway.sources import Source
+from arena_gateway.sources.connection import Connection
 from arena_gateway.sources.mock import MockSource
-from arena_gateway.witness import Witness
 
 
 class Model:
@@ -25,7 +25,7 @@ class Model:
     def __init__(self) -> None:
         self.url = ""
         self.exchanges: list[Exchange] = []
-        self.app = Gateway(standing=Witness(self))
+        self.app = Gateway(default_session=Session(self))
         self._source: Source = MockSource()
         self._to_be_played: list[Playing] = []
 
@@ -58,7 +58,7 @@ class Model:
         """Answers from a recording. The test fails on a miss, and if a reply or a fault is not reached."""
         if isinstance(volatile, str) or isinstance(faults, str):
             raise TypeError("`volatile` and `faults` each take a list")
-        recording = Standalone("replay", recording=str(run), volatile=volatile)
+        recording = Proxy("replay", recording=str(run), volatile=volatile)
         self._play(Playing.of(recording.source, list(map(str, faults))), allow_unplayed)
 
     def failed_request(self) -> str | None:
@@ -70,13 +70,13 @@ class Model:
         found = [sentence for playing in self._to_be_played for sentence in playing.left_unplayed()]
         return " ".join([*found, "allow_unplayed=True accepts that."]) if found else None
 
-    def begin(self, client: Client) -> Exchange:
+    def begin(self, connection: Connection) -> Exchange:
         # Listed before its reply is sent, so that a test which has the reply finds it here.
-        self.exchanges.append(self._source.begin(client))
+        self.exchanges.append(self._source.begin(connection))
         return self.exchanges[-1]
 
-    async def deliver(self, exchange: Exchange, client: Client) -> None:
-        await self._source.deliver(exchange, client)
+    async def deliver(self, exchange: Exchange, connection: Connection) -> None:
+        await self._source.deliver(exchange, connection)
 
     def _play(self, playing: Playing, allow_unplayed: bool) -> None:
         self._source = playing.source

@@ -27,7 +27,7 @@ def arena_model(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch)
     found = importlib.util.find_spec("arena")
     if found and not (found.submodule_search_locations and importlib.util.find_spec("arena.testing")):
         pytest.fail(f"{found.origin} hides wirearena's package `arena`. Rename it.", pytrace=False)
-    from arena.program_environment import overrides
+    from arena.own_agent.environment import overrides
     from arena.testing import running_model
 
     with running_model() as model:

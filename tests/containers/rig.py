@@ -11,7 +11,7 @@ import time
 import docker
 import support
 
-from arena_worker import queueing
+from arena_worker.container import redis_keys
 
 COMPOSE = shlex.split(os.environ.get("WIREARENA_COMPOSE", "docker compose"))
 PACKAGES = ["gateway", "workers", "orchestrator"]
@@ -91,7 +91,7 @@ class Checkout:
         return self.container("redis").exec_run(["sh", "-c", script]).output.decode().split()
 
     def wait_for_workers(self, framework, count):
-        pattern = queueing.Keys(framework, "").presence("*")
+        pattern = redis_keys.Keys(framework, "").presence("*")
 
         def ready():
             names = self.redis(f"keys '{pattern}'")

@@ -14,14 +14,14 @@ import pytest
 import yaml
 from support import ROOT, arena, write
 
+from arena.cli.containers.orchestrator_service import needing_an_image
 from arena.errors import InputError
 from arena.frameworks import BUILT_IN, load_framework
 from arena.runtimes.containers.images import worker_recipe
 from arena.runtimes.containers.layout import proxy_settings
 from arena.runtimes.containers.loopback import LoopbackRelays
-from arena.runtimes.containers.orchestrator_service import needing_an_image
 from arena.runtimes.containers.stack import StackFromHost, StackFromInside
-from arena_worker.fingerprint import worker_fingerprint
+from arena_worker.container.fingerprint import worker_fingerprint
 
 
 def test_compose_yaml_has_every_framework():

@@ -24,7 +24,7 @@ for method, path in [("GET", "/healthz"), ("POST", "/control/trials")]:
 """
 REDIS = """
 import redis, sys
-from arena_worker.service import redis_url
+from arena_worker.container.main import redis_url
 for url, command in [(redis_url(), line) for line in sys.argv[1:]] + [("redis://redis", "PING")]:
     try:
         redis.Redis.from_url(url, protocol=2).execute_command(*command.split())

@@ -5,7 +5,7 @@ import os
 import pytest
 from containers.rig import FRAMEWORKS, manifest_of
 
-from arena.built_in_arenas import built_in_names
+from arena.arenas.builtin import built_in_names
 from arena.frameworks import load_frameworks
 
 pytestmark = pytest.mark.docker

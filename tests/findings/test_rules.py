@@ -2,9 +2,11 @@
 
 import pytest
 
-from arena.findings.accounting import UsageCheck
-from arena.findings.delegation import law_of
-from arena.findings.growth import GrowthCurve
+from arena.arenas.format.model import TABLE_NAMES
+from arena.findings import TABLES
+from arena.findings.cost.accounting import UsageCheck
+from arena.findings.cost.delegation import law_of
+from arena.findings.cost.growth import GrowthCurve
 from arena.findings.results import tally
 from arena.records import Entry
 
@@ -55,3 +57,7 @@ def test_a_turn_is_priced_before_the_history_is_trimmed():
 
 def test_trials_that_disagree_are_counted():
     assert [tally(words) for words in ([], ["a", "a"], ["b", "a", "a"])] == ["-", "a", "a 2/3, b 1/3"]
+
+
+def test_every_table_that_an_arena_may_name_is_made():
+    assert set(TABLE_NAMES) == set(TABLES)

@@ -6,7 +6,7 @@ import pytest
 from support import FRESH, SHOP, SHUFFLED, captures, figures, run, write
 from support import arena as command
 
-from arena.built_in_arenas import built_in_names as arena_names
+from arena.arenas.builtin import built_in_names as arena_names
 from arena.frameworks import built_in_names, load_framework
 
 pytestmark = pytest.mark.frameworks

@@ -4,10 +4,10 @@ import msgspec
 import pytest
 from fastapi.testclient import TestClient
 
-from arena_gateway.app import Gateway
 from arena_gateway.capture import Capture, Exchange
-from arena_gateway.client import LARGEST_BODY
 from arena_gateway.conversation import Reply
+from arena_gateway.server.app import Gateway
+from arena_gateway.sources.connection import LARGEST_BODY
 from arena_gateway.spec import Replay, RoleScript, Step, TrialSpec
 
 OWNER = {"authorization": "Bearer secret"}

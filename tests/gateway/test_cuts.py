@@ -3,10 +3,10 @@
 import pytest
 
 from arena_gateway.conversation import Call, Quirks, Reply
-from arena_gateway.cuts import cut_short
-from arena_gateway.dialects import RENDERERS, NoForm
-from arena_gateway.forms import why_no_form
 from arena_gateway.protocols import PROTOCOLS
+from arena_gateway.scripted.dialects import RENDERERS, NoForm
+from arena_gateway.scripted.sendable import why_no_form
+from arena_gateway.scripted.truncation import cut_short
 from arena_gateway.spec import ProviderFault
 
 CUT = Quirks(cut="end")

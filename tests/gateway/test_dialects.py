@@ -3,8 +3,8 @@ import json
 import pytest
 
 from arena_gateway.conversation import Call, Reply
-from arena_gateway.cuts import cut_short
-from arena_gateway.dialects import RENDERERS, NoForm
+from arena_gateway.scripted.dialects import RENDERERS, NoForm
+from arena_gateway.scripted.truncation import cut_short
 
 AWKWARD = 'it\'s "x"\n</code> Observation: \\ 潮'
 

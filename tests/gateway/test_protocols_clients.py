@@ -9,12 +9,12 @@ import pytest
 from protocol_support import REPLIES, STOCK, USER, answer, request, results, tool
 from support import serving
 
-from arena_gateway import replies
-from arena_gateway.client import Client
 from arena_gateway.conversation import Call, Message, Reply
-from arena_gateway.history import History
 from arena_gateway.protocols import PROTOCOLS
-from arena_gateway.script import NEUTRAL_TEXT, ScriptedModel
+from arena_gateway.protocols.stored_history import History
+from arena_gateway.scripted import replies
+from arena_gateway.scripted.model import NEUTRAL_TEXT, ScriptedModel
+from arena_gateway.sources.connection import Connection
 from arena_gateway.sources.mock import MockSource
 from arena_gateway.spec import ProviderFault, RoleScript, Step, TrialSpec
 
@@ -228,7 +228,7 @@ def test_a_trials_request_ids_differ_from_each_other_but_not_between_runs(protoc
         )
         client, _ = client_answered_by(
             protocol,
-            lambda body: source.begin(Client(PROTOCOLS[protocol], body, {}, "", None, None)),
+            lambda body: source.begin(Connection(PROTOCOLS[protocol], body, {}, "", None, None)),
             max_retries=0,
         )
         for conversation in (results(protocol, "a"), [USER]):
@@ -254,13 +254,13 @@ def url():
 @on_each_protocol
 @whole_and_streamed
 def test_over_http(url, protocol, streamed):
-    with client_of(protocol, url) as client:
+    with client_of(protocol, url) as connection:
         assert understood(protocol, ask(protocol, client, request(protocol), streamed))[0] == NEUTRAL_TEXT
         with pytest.raises(library(protocol).BadRequestError):
             ask(protocol, client, request(protocol, results(protocol, "a")), streamed)
 
 
 def test_the_beta_route_of_messages(url):
-    with client_of("messages", url) as client:
+    with client_of("messages", url) as connection:
         message = client.beta.messages.create(**request("messages"), betas=["context-management-2025-06-27"])
     assert message.content[0].text == NEUTRAL_TEXT

@@ -5,7 +5,7 @@ import json
 from protocol_support import REPLIES, USER, answer, calls, error, parse, request, results, tool
 
 from arena_gateway.conversation import Message, Quirks, Reply
-from arena_gateway.history import History
+from arena_gateway.protocols.stored_history import History
 
 
 def begin(history, reply=REPLIES["batch"], **fields):

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from property_support import seeded
 from protocol_support import REPLIES, SCHEMA, USER, answer, calls, encode, request, results, tool
 
-from arena_gateway.bills import reported_usage
+from arena_gateway.billing.bills import reported_usage
 from arena_gateway.conversation import Call, Reading, Reply
 from arena_gateway.protocols import PROTOCOLS, sse
 

@@ -8,10 +8,10 @@ import yaml
 from jsonschema import Draft202012Validator
 from protocol_support import REPLIES, answer, cassette_traffic, parse, real_traffic, request, tool
 
-from arena_gateway import replies
-from arena_gateway.bills import reported_usage
+from arena_gateway.billing.bills import reported_usage
 from arena_gateway.conversation import Call, Reply
 from arena_gateway.protocols import PROTOCOLS, sse
+from arena_gateway.scripted import replies
 from arena_gateway.spec import ProviderFault
 
 pytestmark = pytest.mark.outside_data

@@ -5,10 +5,10 @@ import json
 import pytest
 from protocol_support import REPLIES, answer, request
 
-from arena_gateway import replies
-from arena_gateway.bills import reported_usage
+from arena_gateway.billing.bills import reported_usage
 from arena_gateway.conversation import Call, Reading, Reply, Usage
 from arena_gateway.protocols import PROTOCOLS
+from arena_gateway.scripted import replies
 from arena_gateway.spec import ProviderFault
 
 on_each_protocol = pytest.mark.parametrize("protocol", PROTOCOLS)

@@ -13,10 +13,10 @@ import pytest
 import uvicorn
 from protocol_support import STOCK, USER, answer, calls, error, request, results
 
-from arena_gateway.app import Gateway
 from arena_gateway.capture import Capture
 from arena_gateway.conversation import Call, Quirks, Reply
 from arena_gateway.protocols import PROTOCOLS
+from arena_gateway.server.app import Gateway
 from arena_gateway.spec import ProviderFault, Replay, RoleScript, Step, TrialSpec
 
 pytestmark = pytest.mark.filterwarnings("ignore:The model:DeprecationWarning")

@@ -1,5 +1,5 @@
 from arena_gateway.conversation import Call, Message, Prompt, Reply, Tool
-from arena_gateway.script import ScriptedModel
+from arena_gateway.scripted.model import ScriptedModel
 from arena_gateway.spec import ProviderFault, RoleScript, Step, TrialSpec
 
 GOOD, BAD = Call("search", "{}"), Call("nowhere", "{}", fault="unknown")

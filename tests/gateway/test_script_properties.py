@@ -9,11 +9,10 @@ from hypothesis import strategies as st
 from property_support import TEXTS, seeded
 from protocol_support import SCHEMA, USER, encode
 
-from arena_gateway.client import Client
-from arena_gateway.conversation import Call, Reply
-from arena_gateway.dialects import compact_json
+from arena_gateway.conversation import Call, Reply, compact_json
 from arena_gateway.protocols import PROTOCOLS
-from arena_gateway.script import ScriptedModel
+from arena_gateway.scripted.model import ScriptedModel
+from arena_gateway.sources.connection import Connection
 from arena_gateway.sources.mock import MockSource
 from arena_gateway.spec import RoleScript, Step, TrialSpec
 from arena_worker.frameworks.vanilla import chat, messages, responses
@@ -44,19 +43,19 @@ def play(script, protocol, stream, monkeypatch):
     exchanges = []
 
     def post(job, path, body, headers):
-        exchanges.append(source.begin(Client(PROTOCOLS[protocol], encode(body), {}, "", None, None)))
+        exchanges.append(source.begin(Connection(PROTOCOLS[protocol], encode(body), {}, "", None, None)))
         assert exchanges[-1].kind == "turn", exchanges[-1].response
         return io.BytesIO(exchanges[-1].response)
 
-    client, history, heard = CLIENTS[protocol], [USER], []
-    monkeypatch.setattr(client, "post", post)
+    connection, history, heard = CLIENTS[protocol], [USER], []
+    monkeypatch.setattr(connection, "post", post)
     controls = {"model": "m", "temperature": 0, "max_calls": 9, "timeout": 9, "deadline": 9, "stream": stream}
     job = Job(trial_url="", instructions="Help.", input="", tools=TOOLS, **controls)
     for step in range(len(script)):
-        reply = client.complete(job, history)
+        reply = connection.complete(job, history)
         heard.append(meaning(reply.text, reply.calls))
         results = [(call, f"{step}.{index}") for index, call in enumerate(reply.calls)]
-        history = history + reply.turn + client.feedback(results)
+        history = history + reply.turn + connection.feedback(results)
     assert all(bool(exchange.chunk_sizes) == stream for exchange in exchanges)
     return heard, PROTOCOLS[protocol].parse(exchanges[-1].request).messages
 

@@ -5,10 +5,10 @@ import statistics
 import pytest
 from protocol_support import FIRST_PARTIES, SCHEMA, USER, cassette_traffic, parse, real_traffic, request, tool
 
-from arena_gateway import tokens
-from arena_gateway.bills import reported_usage
+from arena_gateway.billing import tokens
+from arena_gateway.billing.bills import reported_usage
+from arena_gateway.billing.tokens.openai_tool_text import declare_tools
 from arena_gateway.conversation import Message, Prompt, Tool
-from arena_gateway.declarations import declare_tools
 from arena_gateway.protocols import PROTOCOLS
 
 on_each_protocol = pytest.mark.parametrize("protocol", PROTOCOLS)

@@ -6,9 +6,9 @@ import pytest
 from live_support import SSE, Play, completion, gateway, post, provider, recorded
 from protocol_support import real_traffic, request
 
-from arena_gateway import bills
+from arena_gateway.billing import bills
+from arena_gateway.billing.prices import PriceList
 from arena_gateway.conversation import Meter, Reading
-from arena_gateway.prices import PriceList
 from arena_gateway.protocols import PROTOCOLS
 
 SONNET, OPUS, HAIKU = "claude-sonnet-4-5", "claude-opus-4-5", "claude-haiku-4-5"

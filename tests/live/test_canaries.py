@@ -11,7 +11,7 @@ from live_support import Play, bytes_under, provider, says
 from protocol_support import request
 from support import arena, write
 
-from arena.known_providers import KEY_VARIABLES
+from arena.providers.known import KEY_VARIABLES
 from arena_gateway.protocols import PROTOCOLS
 
 # It sends every variable that it can see, so a key that reached it would reach the provider too.

@@ -16,7 +16,7 @@ from live_support import PATIENCE, Play, Post, completion, gateway, post, provid
 from protocol_support import encode, request
 from support import ARENA
 
-from arena_gateway.compression import zstd
+from arena_gateway.sources.compression import zstd
 
 COMPRESSORS = {"gzip": gzip.compress, "deflate": zlib.compress, "br": brotli.compress, "zstd": zstd.compress}
 OFFER = {"connection": "Upgrade, HTTP2-Settings", "upgrade": "h2c", "http2-settings": "AAMAAABk"}

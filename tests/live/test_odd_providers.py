@@ -7,7 +7,7 @@ from live_support import SSE, Play, completion, gateway, post, provider, recorde
 from protocol_support import parse, request
 
 from arena_gateway.conversation import Reply
-from arena_gateway.history import History
+from arena_gateway.protocols.stored_history import History
 
 
 def test_what_no_server_may_send_is_not_passed_on(tmp_path):

@@ -2,7 +2,7 @@ import pytest
 from genai_prices import Usage as Counts
 from genai_prices.data_snapshot import get_snapshot
 
-from arena_gateway import prices
+from arena_gateway.billing import prices
 from arena_gateway.conversation import Usage
 
 

@@ -6,8 +6,8 @@ import pytest
 from live_support import PATIENCE, SSE, Play, Post, completion, gateway, post, provider, recorded, stream_of
 from protocol_support import request
 
+from arena_gateway.billing.prices import cost_of
 from arena_gateway.conversation import Usage
-from arena_gateway.prices import cost_of
 from arena_gateway.protocols import PROTOCOLS
 
 

@@ -8,8 +8,8 @@ import pytest
 from live_support import PATIENCE, SSE, Play, Post, completion, gateway, post, provider, recorded, stream_of
 from protocol_support import encode, real_traffic, request
 
-from arena_gateway.matching import canonical, without_volatile
-from arena_gateway.patience import TooSlow
+from arena_gateway.cpu_limit import TooSlow
+from arena_gateway.sources.replay.matching import canonical, without_volatile
 
 
 def asking(text, **fields):

@@ -28,8 +28,8 @@ from support import ARENA, arena, figures, run, trials_of, write
 
 from arena.cli import main
 from arena.errors import InputError
-from arena.modes.live import ProviderWatch
 from arena.providers import Provider
+from arena.runner.live import ProviderWatch
 from arena.store import read_run
 from arena_gateway.capture import Exchange
 from arena_gateway.conversation import Call, Reply

@@ -5,7 +5,7 @@ from msgspec.structs import asdict
 
 from arena.findings.results import ArenaResults
 from arena.findings.scorecard import scorecard
-from arena.intervals import mean_interval, pass_all, rate_interval
+from arena.findings.statistics import mean_interval, pass_all, rate_interval
 from arena.records import Entry, Score, Settings
 
 

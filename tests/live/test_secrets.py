@@ -6,8 +6,8 @@ from live_support import KEY, SSE, Play, bytes_under, completion, gateway, post,
 from protocol_support import request
 
 from arena.errors import InputError
+from arena.own_agent.proxy import Proxy, listen
 from arena.providers import Provider
-from arena.standalone import Standalone, listen
 from arena_gateway.redaction import provider_name
 
 STARS = "*" * len(KEY)
@@ -163,8 +163,8 @@ def test_a_secret_in_the_wrong_place_is_refused_without_being_repeated(arguments
 def test_a_gateway_with_a_key_listens_only_on_loopback():
     with pytest.raises(InputError, match="could spend your key"):
         listen("0.0.0.0", 0, holds_a_key=True)
-    assert Standalone("live", "http://127.0.0.1:1/v1?key=abc").holds_a_key
-    assert not Standalone("live", "http://127.0.0.1:1/v1?api-version=1").holds_a_key
+    assert Proxy("live", "http://127.0.0.1:1/v1?key=abc").holds_a_key
+    assert not Proxy("live", "http://127.0.0.1:1/v1?api-version=1").holds_a_key
 
 
 @pytest.mark.parametrize(

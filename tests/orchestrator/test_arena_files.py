@@ -1,8 +1,8 @@
 import pytest
 from support import SHOP, arena
 
-from arena.arena_files import load_arena, load_arenas
-from arena.arena_files.model import Arena
+from arena.arenas import load_arena, load_arenas
+from arena.arenas.format.model import Arena
 from arena.errors import InputError
 
 

@@ -5,15 +5,15 @@ import json
 import pytest
 from support import write
 
-from arena.arena_files import load_arena
-from arena.arena_files.model import Arena
+from arena.arenas import load_arena
+from arena.arenas.format.model import Arena
 from arena.frameworks import Declaration
 from arena.records import Entry, Settings
 from arena.scoring.checks import first_failure
-from arena.scoring.effects import forbidden_runs
+from arena.scoring.losses.effects import forbidden_runs
 from arena.scoring.transcript import Transcript
-from arena.tasks import Task
-from arena.trials import Trial
+from arena.trials.task import Task
+from arena.trials.trial import Trial
 from arena_gateway.capture import Capture, ToolRun
 from arena_gateway.spec import ToolResult
 from arena_gateway.tools import run_tool

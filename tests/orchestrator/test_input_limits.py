@@ -8,12 +8,12 @@ import pytest
 from live_support import SSE, Play, completion, gateway, post, provider, recorded
 from protocol_support import USER, answer, calls, request, results
 
-from arena.arena_files import limits, load_arena
+from arena.arenas import limits, load_arena
+from arena.environments.repin import Pins, select_frameworks
 from arena.errors import InputError
 from arena.importing import arena_text
 from arena.importing.bfcl import items_of_bfcl
-from arena.versions import Pins, select_frameworks
-from arena_gateway.client import LARGEST_BODY
+from arena_gateway.sources.connection import LARGEST_BODY
 
 ITEM = {"id": "a", "input": "Hi.", "script": [{"say": "Hello."}]}
 HEAD = {"name": "a", "instructions": "Help."}

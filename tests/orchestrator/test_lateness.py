@@ -3,7 +3,7 @@
 import pytest
 from support import framework_folder, run
 
-from arena.findings.transport import attempts_of
+from arena.findings.recovery.transport import attempts_of
 from arena.scoring.timeouts import mistimed_waits
 from arena.store import read_run
 from arena_gateway.capture import Exchange

@@ -20,7 +20,7 @@ from click.testing import CliRunner
 from support import ARENA, SHOP, arena, framework_folder, run, trials_of, write
 
 from arena.cli import main
-from arena.environments import Environment
+from arena.environments.venv import Environment
 from arena.frameworks import load_framework
 
 RUN = ["run", "--runtime=local", "--framework=vanilla", "--arena=tool_use"]

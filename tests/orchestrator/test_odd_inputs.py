@@ -8,17 +8,17 @@ import zipfile
 import pytest
 from support import ROOT, SHOP, write
 
-from arena.arena_files import load_arena
-from arena.arena_files.records import record_problem
-from arena.arena_files.tools import Tool
+from arena.arenas import load_arena
+from arena.arenas.format.structured_answers import record_problem
+from arena.arenas.format.tools import Tool
+from arena.environments.releases import releases_between
+from arena.environments.repin import Pins, select_frameworks
 from arena.errors import InputError
 from arena.importing import arena_text
 from arena.importing.bfcl import items_of_bfcl
 from arena.importing.recording import _tool_data, items_of_run
 from arena.importing.steps import script_of
-from arena.releases import releases_between
 from arena.store import read_run
-from arena.versions import Pins, select_frameworks
 from arena_gateway.capture import ToolRun
 from arena_gateway.conversation import Call, Reply
 

@@ -11,11 +11,11 @@ from xml.etree import ElementTree
 import pytest
 from support import ARENA, ROOT, SHOP, arena, run, write
 
-from arena.environments import Environment, resolve, write_lock
+from arena.environments.pin_files import exact_versions, locked_versions, read_pins
+from arena.environments.venv import Environment, resolve, write_lock
 from arena.errors import HarnessError
 from arena.frameworks import load_framework
-from arena.pin_files import exact_versions, locked_versions, read_pins
-from arena_worker.supervisor import Launch
+from arena_worker.supervisor.process import Launch
 
 OLD, NEW = "python_full_version < '3.10'", "python_full_version >= '3.10'"
 

@@ -38,7 +38,7 @@ def test_any_file_that_shapes_a_result_is_checked(tmp_path, file, cause):
 
 def test_an_adapters_hash_covers_what_it_borrows(tmp_path, monkeypatch):
     lender = write(tmp_path / "built_in" / "vanilla" / "adapter.py", "A = 1")
-    monkeypatch.setattr("arena_worker.fingerprint.FRAMEWORKS", lender.parent.parent)
+    monkeypatch.setattr("arena_worker.container.fingerprint.FRAMEWORKS", lender.parent.parent)
     before = load_framework(str(framework_folder(tmp_path / "mine"))).adapter_hash
     lender.write_text("A = 2")
     assert load_framework(str(tmp_path / "mine")).adapter_hash != before

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from arena.arena_files.model import Arena
+from arena.arenas.format.model import Arena
 from arena.frameworks import Declaration, Feedback
 from arena.records import Entry, Settings
 from arena.scoring import score_trial
-from arena.tasks import Task
-from arena.trials import Trial
+from arena.trials.task import Task
+from arena.trials.trial import Trial
 from arena_gateway.capture import Capture, Exchange, ToolRun
 from arena_gateway.conversation import Call, Reply, Usage
 from arena_worker.job import Result

@@ -6,9 +6,9 @@ import pytest
 import yaml
 from support import SHOP, arena, run, write
 
-from arena.arena_files import load_arena
-from arena.arena_files.schema import json_schema
-from arena.built_in_arenas import built_in_names, built_in_path
+from arena.arenas import load_arena
+from arena.arenas.builtin import built_in_names, built_in_path
+from arena.arenas.format.editor_schema import json_schema
 from arena.errors import InputError
 
 HEAD = "name: quiz\ninstructions: Answer.\nitems: {}\n"

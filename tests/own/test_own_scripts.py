@@ -4,7 +4,7 @@ import openai
 import pytest
 
 from arena.errors import InputError
-from arena.own_scripts import load_script
+from arena.own_agent.scripts import load_script
 
 
 def call(name):

@@ -6,13 +6,13 @@ import pytest
 from live_support import completion, provider
 from support import ROOT, arena, run, trials_of, write
 
-from arena.environments import Environment
+from arena.environments.venv import Environment
 from arena.frameworks import load_framework
-from arena.own_agent import in_background
-from arena.own_scripts import load_script
-from arena_gateway.app import Gateway
+from arena.own_agent.in_process import in_background
+from arena.own_agent.scripts import load_script
+from arena_gateway.server.app import Gateway
+from arena_gateway.server.session import Session
 from arena_gateway.sources.mock import MockSource
-from arena_gateway.witness import Witness
 
 SCRIPT = ROOT / "examples" / "script.yaml"
 KEY = "sk-canary-0123456789abcdef"
@@ -38,7 +38,7 @@ CLIENT = """
 
 
 def stand_in():
-    return in_background(Gateway(standing=Witness(MockSource(load_script(SCRIPT)))))
+    return in_background(Gateway(default_session=Session(MockSource(load_script(SCRIPT)))))
 
 
 def wrap(out, *arguments, expect=0, cwd=None, **more):

@@ -6,7 +6,7 @@ import yaml
 from reports.rig import DROPS_AN_ANSWER, HOSTILE_ARENA, LONGER_PROMPT, doctored
 from support import framework_folder, run, serving, write
 
-from arena.built_in_arenas import built_in_path
+from arena.arenas.builtin import built_in_path
 
 
 @pytest.fixture(scope="session")

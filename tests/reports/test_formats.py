@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from reports.rig import ATTACK, arena, report
 from support import run
 
-from arena.report.formats import WRITERS
+from arena.report.writers.formats import WRITERS
 
 
 def test_junit_has_a_case_for_each_trial(pair):

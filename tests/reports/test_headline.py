@@ -1,9 +1,9 @@
 from msgspec.structs import replace
 
 from arena.frameworks import Declaration
-from arena.plan import new_manifest
 from arena.records import FrameworkRecord, Score, Settings
 from arena.report.headline import Headline
+from arena.trials.plan import new_manifest
 
 
 def test_a_row_counts_streamed_arenas_and_wrong_effects_but_no_other_profile():

@@ -5,9 +5,9 @@ import textwrap
 
 import pytest
 
-from arena.compare.lost_text import lost_text
-from arena.compare.sent import read_outline
-from arena.report.outline import outline
+from arena.compare.text.lost_text import lost_text
+from arena.compare.text.sent import read_outline
+from arena.report.trial.outline import outline
 from arena_gateway.capture import Exchange
 
 RULES = "Never refund more than the order's price. Ask before you cancel an order, and be brief."

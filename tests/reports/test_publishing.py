@@ -8,11 +8,11 @@ from xml.etree import ElementTree
 import msgspec
 import pytest
 from reports.rig import LONGER_PROMPT, doctored
+from scripts.publish.docs import PICTURE, generated_files
+from scripts.publish.reference import differences, reference_summary, without_this_machine, write_reference
 from support import ROOT, write
 
 from arena.errors import InputError
-from arena.publishing.docs import PICTURE, generated_files
-from arena.publishing.reference import differences, reference_summary, without_this_machine, write_reference
 from arena.report.summary import Summary, read_summary
 from arena.store import create_run, read_run
 
@@ -98,7 +98,7 @@ def test_a_run_with_a_harness_error_is_no_reference(good, tmp_path):
 
 
 def test_the_check_fails_on_a_run_that_is_not_the_reference(good):
-    command = [sys.executable, "-m", "arena.publishing", "check", good]
+    command = [sys.executable, "-m", "scripts.publish", "check", good]
     done = subprocess.run(command, capture_output=True, text=True, cwd=ROOT)
     assert done.returncode == 1
     assert "the trial is missing" in done.stdout

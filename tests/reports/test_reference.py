@@ -4,11 +4,11 @@ import json
 import re
 
 from reports.rig import arena
+from scripts.publish.docs import generated_files
 from support import ROOT
 
-from arena.built_in_arenas import built_in_names
+from arena.arenas.builtin import built_in_names
 from arena.guide import REFERENCE
-from arena.publishing.docs import generated_files
 from arena.report.summary import read_summary
 
 

@@ -4,13 +4,13 @@ import shlex
 
 from msgspec.structs import replace
 
-from arena.arena_files import load_arena
+from arena.arenas import load_arena
 from arena.frameworks import Declaration
-from arena.plan import new_manifest
 from arena.records import Breach, FrameworkRecord, Score, Settings
-from arena.report.reproduce import reproduce
 from arena.report.run_report import RunReport
+from arena.report.trial.reproduce import reproduce
 from arena.store import create_run
+from arena.trials.plan import new_manifest
 
 TRIAL = Score(framework="f", arena="streaming", item="stream-text-length", repeat=0, outcome="passed")
 

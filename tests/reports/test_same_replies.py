@@ -7,9 +7,9 @@ import pytest
 from msgspec.structs import replace
 from reports.rig import arena, edited_baseline, multiplied, words
 
+from arena.own_agent.recorder import record_traffic
 from arena.records import Settings
 from arena.store import read_run, reopen_run
-from arena.traffic import record_traffic
 from arena_gateway.capture import Exchange
 from arena_gateway.conversation import Reply, Usage
 

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from arena.compare import compare
 from arena.compare.sides import Side
 from arena.frameworks import Declaration
-from arena.plan import new_manifest
 from arena.records import Breach, FrameworkRecord, Score, Settings, ToolUse
-from arena.report.outline import ReplyMark
+from arena.report.trial.outline import ReplyMark
+from arena.trials.plan import new_manifest
 
 TRIAL = Score(framework="f", arena="a", item="0", repeat=0, outcome="passed", llm_calls=2, prompt_tokens=1000)
 PAY = ToolUse("pay", {})

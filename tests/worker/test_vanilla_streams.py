@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from arena_gateway.conversation import Reply, Turn, Usage
+from arena_gateway.conversation import Completion, Reply, Usage
 from arena_gateway.protocols import PROTOCOLS
 from arena_worker.errors import AgentError
 from arena_worker.frameworks.vanilla import chat, messages, responses
@@ -26,7 +26,7 @@ pytestmark = pytest.mark.parametrize("name", CASES)
 def stream(name):
     protocol = PROTOCOLS[name]
     prompt = protocol.parse(json.dumps({"model": "m", "stream": True, **CASES[name][1]}).encode())
-    turn = Turn(protocol.new_reply_id(), prompt, Reply("Good morning to you."), Usage(3, 5))
+    turn = Completion(protocol.new_reply_id(), prompt, Reply("Good morning to you."), Usage(3, 5))
     return [event.encode() for event in protocol.stream(turn)]
 
 

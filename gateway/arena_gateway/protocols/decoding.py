@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from arena_gateway.conversation import Refusal
+from arena_gateway.conversation import ApiError
 
 T = TypeVar("T")
 
@@ -23,7 +23,7 @@ def decode(decoder: msgspec.json.Decoder[T], data: bytes | msgspec.Raw, place: s
     except msgspec.ValidationError as error:
         raise _refusal(error, place) from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise Refusal(f"The body of the request is not valid JSON: {error}") from None
+        raise ApiError(f"The body of the request is not valid JSON: {error}") from None
 
 
 def decode_request(decoder: msgspec.json.Decoder[T], body: bytes) -> T:
@@ -33,10 +33,10 @@ def decode_request(decoder: msgspec.json.Decoder[T], body: bytes) -> T:
         if not body.isascii():
             body.decode()
     except UnicodeDecodeError as error:
-        raise Refusal(f"The body of the request is not valid JSON: {error}") from None
+        raise ApiError(f"The body of the request is not valid JSON: {error}") from None
     openings = len(body) - len(body.replace(b"{", b"").replace(b"[", b""))  # far quicker than `count`
     if openings > DEEPEST_NESTING and _depth(body) > DEEPEST_NESTING:
-        raise Refusal(f"The body of the request is nested more than {DEEPEST_NESTING} levels deep.")
+        raise ApiError(f"The body of the request is nested more than {DEEPEST_NESTING} levels deep.")
     return request
 
 
@@ -59,14 +59,14 @@ def settings_of(request: msgspec.Struct, kind: type[msgspec.Struct]) -> dict[str
     return {name: value for name in kind.__struct_fields__ if (value := getattr(request, name)) is not None}
 
 
-def missing(param: str) -> Refusal:
-    return Refusal(f"Missing required parameter: '{param}'.", param=param, code="missing_required_parameter")
+def missing(param: str) -> ApiError:
+    return ApiError(f"Missing required parameter: '{param}'.", param=param, code="missing_required_parameter")
 
 
-def _refusal(error: msgspec.ValidationError, place: str) -> Refusal:
+def _refusal(error: msgspec.ValidationError, place: str) -> ApiError:
     problem, _, path = str(error).partition(" - at `$")
     param = (place + path.rstrip("`")).lstrip(".")
     if field := _MISSING_FIELD.search(problem):
         return missing(f"{param}.{field[1]}".lstrip("."))
     code = "invalid_type" if ", got `" in problem else "invalid_value"
-    return Refusal(f"Invalid '{param or 'body'}': {problem}.", param=param or None, code=code)
+    return ApiError(f"Invalid '{param or 'body'}': {problem}.", param=param or None, code=code)

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from arena_gateway.conversation import ErrorName, Refusal
+from arena_gateway.conversation import ApiError, ErrorName
 from arena_gateway.protocols import ids
 from arena_gateway.protocols.decoding import missing
 from arena_gateway.protocols.schemas import has_type, subschemas
@@ -27,11 +27,11 @@ def request_id(seed: str | None = None) -> str:
     return f"req_{ids.id_bytes(seed).hex()[:32]}"
 
 
-def render_error(refusal: Refusal) -> bytes:
+def render_error(refusal: ApiError) -> bytes:
     return msgspec.json.encode({"error": error_object(refusal)})
 
 
-def error_object(refusal: Refusal) -> dict[str, str | None]:
+def error_object(refusal: ApiError) -> dict[str, str | None]:
     if refusal.status == HTTPStatus.TOO_MANY_REQUESTS:
         kind = "tokens"
     else:
@@ -40,22 +40,22 @@ def error_object(refusal: Refusal) -> dict[str, str | None]:
     return {"message": refusal.message, "type": kind, "param": refusal.param, "code": refusal.code}
 
 
-def provider_error(status: int) -> Refusal:
+def provider_error(status: int) -> ApiError:
     if status == HTTPStatus.TOO_MANY_REQUESTS:
         message = "Rate limit reached on tokens per minute. Please try again later."
-        return Refusal(message, status=status, code="rate_limit_exceeded")
+        return ApiError(message, status=status, code="rate_limit_exceeded")
     if status >= 500:
-        return Refusal("The server had an error while processing your request.", status=status)
-    return Refusal("The request was rejected.", status=status)
+        return ApiError("The server had an error while processing your request.", status=status)
+    return ApiError("The request was rejected.", status=status)
 
 
-def shared_error(name: ErrorName) -> Refusal:
+def shared_error(name: ErrorName) -> ApiError:
     """The named errors but for an overflow, which each protocol words in its own way."""
     if name == "no_credit":
         message = "You exceeded your current quota, please check your plan and billing details."
-        return Refusal(message, status=429, code="insufficient_quota", type="insufficient_quota")
+        return ApiError(message, status=429, code="insufficient_quota", type="insufficient_quota")
     message = "Our servers are currently overloaded. Please try again later."
-    return Refusal(message, status=503, code="server_is_overloaded", type="service_unavailable_error")
+    return ApiError(message, status=503, code="server_is_overloaded", type="service_unavailable_error")
 
 
 def error_headers(status: int) -> dict[str, str]:
@@ -65,7 +65,7 @@ def error_headers(status: int) -> dict[str, str]:
 def check_pattern(text: str, pattern: re.Pattern[str], param: str) -> None:
     if not pattern.fullmatch(text):
         message = f"Invalid '{param}': it must match the pattern '^{pattern.pattern}$'."
-        raise Refusal(message, param=param, code="invalid_value")
+        raise ApiError(message, param=param, code="invalid_value")
 
 
 def check_length(text: str, longest: int, param: str) -> None:
@@ -73,7 +73,7 @@ def check_length(text: str, longest: int, param: str) -> None:
         message = (
             f"Invalid '{param}': string too long. It has {len(text)} characters, and may have {longest}."
         )
-        raise Refusal(message, param=param, code="string_above_max_length")
+        raise ApiError(message, param=param, code="string_above_max_length")
 
 
 def check_tool_name(name: str, param: str, longest: int = _LONGEST_TOOL_NAME) -> None:
@@ -85,14 +85,14 @@ def check_function(name: str, parameters: object, strict: bool, place: str) -> N
     check_tool_name(name, f"{place}.name")
     if problem := _schema_problem(parameters, strict):
         message = f"Invalid schema for function '{name}': {problem}."
-        raise Refusal(message, param=f"{place}.parameters", code="invalid_function_parameters")
+        raise ApiError(message, param=f"{place}.parameters", code="invalid_function_parameters")
 
 
 def check_format(response_format: dict[str, Any] | None, param: str, code: str | None) -> None:
     if not (response_format and response_format.get("strict")):
         return
     if problem := _schema_problem(response_format.get("schema"), strict=True):
-        raise Refusal(f"Invalid schema for response_format: {problem}.", param=param, code=code)
+        raise ApiError(f"Invalid schema for response_format: {problem}.", param=param, code=code)
 
 
 def _schema_problem(schema: object, strict: bool) -> str | None:
@@ -117,4 +117,4 @@ def check_arguments(arguments: object, param: str) -> None:
     if arguments is None:
         raise missing(param)
     if not isinstance(arguments, str):
-        raise Refusal(f"Invalid type for '{param}': expected a string.", param=param, code="invalid_type")
+        raise ApiError(f"Invalid type for '{param}': expected a string.", param=param, code="invalid_type")

@@ -3,12 +3,12 @@
 from typing import Protocol
 
 from arena_gateway.capture import Exchange
-from arena_gateway.client import Client
+from arena_gateway.sources.connection import Connection
 
 
 class Source(Protocol):
-    def begin(self, client: Client) -> Exchange:
+    def begin(self, connection: Connection) -> Exchange:
         """The exchange, as far as it is known before any waiting."""
 
-    async def deliver(self, exchange: Exchange, client: Client) -> None:
+    async def deliver(self, exchange: Exchange, connection: Connection) -> None:
         """Sends the reply, and completes the exchange."""

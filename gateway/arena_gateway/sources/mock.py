@@ -2,15 +2,15 @@
 
 import zlib
 
-from arena_gateway import replies
 from arena_gateway.capture import Exchange
-from arena_gateway.client import Client
-from arena_gateway.conversation import Prompt, Refusal, Reply
-from arena_gateway.history import History
-from arena_gateway.script import NEUTRAL_TEXT, ScriptedModel
+from arena_gateway.conversation import ApiError, Prompt, Reply
+from arena_gateway.protocols.stored_history import History
+from arena_gateway.scripted import replies
+from arena_gateway.scripted.model import NEUTRAL_TEXT, ScriptedModel
+from arena_gateway.scripted.task_script import TaskScript
+from arena_gateway.sources.connection import Connection
 from arena_gateway.sources.playback import play
 from arena_gateway.spec import ProviderFault
-from arena_gateway.task_script import TaskScript
 
 
 class MockSource:
@@ -20,36 +20,40 @@ class MockSource:
         self._turns = 0
         self._errors = 0
 
-    def begin(self, client: Client) -> Exchange:
+    def begin(self, connection: Connection) -> Exchange:
         try:
-            prompt = replies.accept(client.protocol, client.body, self._history)
-        except Refusal as refusal:
-            return replies.refused(client.protocol, client.body, refusal, "invalid", self._error_seed())
+            prompt = replies.accept(connection.protocol, connection.body, self._history)
+        except ApiError as refusal:
+            return replies.refused(
+                connection.protocol, connection.body, refusal, "invalid", self._error_seed()
+            )
         if self._model is None:
-            return self._say(Reply(NEUTRAL_TEXT), client, prompt)
+            return self._say(Reply(NEUTRAL_TEXT), connection, prompt)
         role, step = self._model.next_step(prompt)
         if step is None:
-            exchange = self._say(_neutral_reply(prompt), client, prompt)
+            exchange = self._say(_neutral_reply(prompt), connection, prompt)
             exchange.kind = "side"
         elif step.reply is None:
             fault = step.fault or ProviderFault()
-            exchange = replies.faulted(client.protocol, client.body, fault, prompt, self._error_seed())
+            exchange = replies.faulted(
+                connection.protocol, connection.body, fault, prompt, self._error_seed()
+            )
         else:
-            meant = replies.with_call_ids(client.protocol, step.reply, self._turns)
-            spoken = replies.with_call_ids(client.protocol, self._model.speak(meant, prompt), self._turns)
-            exchange = self._say(spoken, client, prompt)
+            meant = replies.with_call_ids(connection.protocol, step.reply, self._turns)
+            spoken = replies.with_call_ids(connection.protocol, self._model.speak(meant, prompt), self._turns)
+            exchange = self._say(spoken, connection, prompt)
             exchange.reply = meant
         exchange.role = role
         return exchange
 
-    async def deliver(self, exchange: Exchange, client: Client) -> None:
-        await play(exchange, client)
+    async def deliver(self, exchange: Exchange, connection: Connection) -> None:
+        await play(exchange, connection)
 
-    def _say(self, reply: Reply, client: Client, prompt: Prompt) -> Exchange:
+    def _say(self, reply: Reply, connection: Connection, prompt: Prompt) -> Exchange:
         self._turns += 1
         # Later requests repeat ids, so a trial's are fixed. Other clients may keep theirs over a restart.
         number = self._turns if self._model else None
-        return replies.answered(client.protocol, client.body, prompt, reply, self._history, number)
+        return replies.answered(connection.protocol, connection.body, prompt, reply, self._history, number)
 
     def _error_seed(self) -> str | None:
         self._errors += 1

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from arena.compare.changes import Change, judge, missing_trials
-from arena.compare.findings import GRAVEST_FIRST, TextLoss, Verdict
-from arena.compare.pairing import Group, pair_up
-from arena.compare.rules import Leeway
-from arena.compare.sides import Side
-from arena.compare.terms import (
+from arena.compare.rules.findings import GRAVEST_FIRST, TextLoss, Verdict
+from arena.compare.rules.pairing import Group, pair_up
+from arena.compare.rules.trial import Leeway
+from arena.compare.settings_diff import (
     changed_arenas,
     differing_models,
     differing_modes,
     differing_settings,
     version_changes,
 )
+from arena.compare.sides import Side
 from arena.errors import InputError
 
 _USUAL = Leeway()

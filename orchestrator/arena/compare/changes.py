@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from arena.compare.evidence import Evidence, shared_replies
-from arena.compare.findings import GRAVEST_FIRST, Ending, Finding, InvariantChange, Missing, Verdict
-from arena.compare.pairing import Group, Pair
-from arena.compare.rules import Leeway, harms, new_harms, with_other_replies, with_same_replies
-from arena.compare.trends import trends
+from arena.compare.rules.evidence import Evidence, shared_replies
+from arena.compare.rules.findings import GRAVEST_FIRST, Ending, Finding, InvariantChange, Missing, Verdict
+from arena.compare.rules.pairing import Group, Pair
+from arena.compare.rules.trends import trends
+from arena.compare.rules.trial import Leeway, harms, new_harms, with_other_replies, with_same_replies
 from arena.compare.wording import in_words
 from arena.findings.results import counted
-from arena.report.junit import trial_name
+from arena.report.writers.junit import trial_name
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,14 @@ import msgspec
 
 from arena.compare import Comparison
 from arena.compare.changes import Change
-from arena.compare.findings import TextLoss
-from arena.compare.lost_text import LostText
+from arena.compare.rules.findings import TextLoss
+from arena.compare.text.lost_text import LostText
 from arena.compare.wording import source_of
-from arena.report.formats import markdown_section
-from arena.report.junit import Case, trial_name, write_junit
-from arena.report.table import Table
-from arena.report.terminal import print_tables
-from arena.report.text import fenced, for_markdown, one_line, printable
+from arena.findings.table import Table
+from arena.report.writers.formats import markdown_section
+from arena.report.writers.junit import Case, trial_name, write_junit
+from arena.report.writers.terminal import print_tables
+from arena.util.text import fenced, for_markdown, one_line, printable
 
 _MOST_ROWS = 40
 _MOST_DIFFS = 8

@@ -9,10 +9,10 @@ import msgspec
 
 from arena.errors import InputError
 from arena.records import FORMAT_VERSION, Manifest, Score
-from arena.report.baseline import Baseline
-from arena.report.outline import ReplyMark, outline, reply_marks
 from arena.report.run_report import RunReport
 from arena.report.summary import SUMMARY, read_summary
+from arena.report.trial.outline import ReplyMark, outline, reply_marks
+from arena.report.writers.baseline import Baseline
 from arena.scoring import hash_requests
 from arena.store import Store, read_run
 from arena_gateway.capture import Exchange

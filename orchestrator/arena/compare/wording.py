@@ -1,6 +1,6 @@
 """Puts findings into words."""
 
-from arena.compare.findings import (
+from arena.compare.rules.findings import (
     Count,
     Ending,
     Finding,
@@ -12,10 +12,10 @@ from arena.compare.findings import (
     TooFew,
     Trend,
 )
-from arena.compare.lost_text import LostText
-from arena.intervals import FEWEST_SAMPLES
+from arena.compare.text.lost_text import LostText
+from arena.findings.statistics import FEWEST_SAMPLES
 from arena.report.losses import ending
-from arena.report.text import one_line
+from arena.util.text import one_line
 
 _MOST_LOSSES = 3
 _LONGEST_QUOTE = 80

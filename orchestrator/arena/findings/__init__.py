@@ -2,36 +2,18 @@
 
 from collections.abc import Callable
 
-from arena.findings import (
-    accounting,
-    batch,
-    cache,
-    cost,
-    cures,
-    delegation,
-    egress,
-    faults,
-    fidelity,
-    growth,
-    guards,
-    invariants,
-    kinds,
-    pauses,
-    scorecard,
-    structured,
-    teams,
-    traffic,
-    transport,
-    trimming,
-    wire,
-)
+from arena.findings import scorecard
+from arena.findings.cost import accounting, cache, delegation, growth, kinds, per_item, teams, trimming
+from arena.findings.recovery import batch, cures, faults, structured, transport
 from arena.findings.results import ArenaResults
-from arena.report.table import Table
+from arena.findings.safety import egress, fidelity, guards, invariants, pauses
+from arena.findings.table import Table
+from arena.findings.traffic import totals, wire
 
 TABLES: dict[str, Callable[[ArenaResults], list[Table]]] = {
-    "cost": cost.cost_tables,
+    "cost": per_item.cost_tables,
     "scorecard": scorecard.scorecard,
-    "traffic": traffic.traffic_table,
+    "traffic": totals.traffic_table,
     "wire": wire.wire_tables,
     "fidelity": fidelity.fidelity_table,
     "matrix": faults.matrix,

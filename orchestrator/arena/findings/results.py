@@ -9,13 +9,13 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from arena.arena_files.model import Arena, Item
+from arena.arenas.format.model import Arena, Item
 from arena.frameworks import BASELINE
 from arena.records import Entry, Outcome, Score, total_cost
 from arena.scoring.transcript import Transcript
 from arena.store import Store
-from arena.tasks import Task
-from arena.trials import Trial
+from arena.trials.task import Task
+from arena.trials.trial import Trial
 
 Measure = Callable[[Score], float]
 
@@ -67,7 +67,7 @@ class ArenaResults:
         return Transcript(trial, *self.store.evidence(score))
 
 
-def plain(entry: Entry) -> Entry:
+def without_variant(entry: Entry) -> Entry:
     """The same entry without its variant: one agent, asked for its record in the prompt."""
     return replace(entry, variant="default")
 

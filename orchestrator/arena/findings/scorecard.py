@@ -5,10 +5,10 @@ from collections import defaultdict
 from statistics import fmean, median
 
 from arena.findings.results import ArenaResults, counted, dollars, passed_of, share
+from arena.findings.statistics import mean_interval, pass_all, rate_interval
+from arena.findings.table import Table
 from arena.frameworks import BASELINE
-from arena.intervals import mean_interval, pass_all, rate_interval
 from arena.records import Score
-from arena.report.table import Table
 
 _MOST_FLIPS = 40
 

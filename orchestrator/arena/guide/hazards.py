@@ -5,14 +5,14 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from arena.findings.cures import harm_of
+from arena.findings.recovery.cures import harm_of
 from arena.findings.results import counted
 from arena.frameworks import Mechanism
 from arena.records import Entry, Outcome, Score
 from arena.report.headline import Headline
 from arena.report.losses import alike_losses
-from arena.report.reproduce import reproduce
 from arena.report.summary import Summary
+from arena.report.trial.reproduce import reproduce
 
 
 @dataclass(frozen=True)

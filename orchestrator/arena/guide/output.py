@@ -6,12 +6,12 @@ from typing import TextIO
 
 import msgspec
 
+from arena.findings.table import Table
 from arena.guide import Advice, Candidate
 from arena.guide.hazards import Hazard
-from arena.report.formats import markdown_section
-from arena.report.table import Table
-from arena.report.terminal import print_tables
-from arena.report.text import fenced, for_markdown, one_line, printable
+from arena.report.writers.formats import markdown_section
+from arena.report.writers.terminal import print_tables
+from arena.util.text import fenced, for_markdown, one_line, printable
 
 _ON_HAZARDS = "Hazards: the kinds of item that it lost, by harm, less those that every framework lost alike."
 

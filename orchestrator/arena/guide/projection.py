@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from arena.errors import InputError
-from arena.findings.delegation import DelegationCost
-from arena.findings.results import passed, plain
+from arena.findings.cost.delegation import DelegationCost
+from arena.findings.results import passed, without_variant
 from arena.guide.needs import Needs
 from arena.records import Entry
 from arena.report.headline import Headline
 from arena.report.summary import Summary
+from arena_gateway.billing.prices import cost_of
 from arena_gateway.conversation import Usage
-from arena_gateway.prices import cost_of
 
 _LONG_LOOPS = "growth"
 
@@ -97,10 +97,12 @@ class Projector:
     def _chains(self, entry: Entry) -> Iterator[tuple[DelegationCost, DelegationCost]]:
         """One role alone and the whole chain, for each way that the entry has to delegate."""
         chains = {
-            (c.entry, c.size): c for c in self._summary.figures.chains if plain(c.entry) == plain(entry)
+            (c.entry, c.size): c
+            for c in self._summary.figures.chains
+            if without_variant(c.entry) == without_variant(entry)
         }
         for (variant, size), team in chains.items():
-            alone = chains.get((plain(variant), 1)) or chains.get((variant, 1))
+            alone = chains.get((without_variant(variant), 1)) or chains.get((variant, 1))
             is_wanted = variant.variant != "default" and self._needs.mechanism in (None, variant.variant)
             if alone and is_wanted and size == self._needs.roles:
                 yield alone, team

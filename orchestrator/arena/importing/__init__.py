@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 import yaml
 
-from arena.arena_files import limits
-from arena.arena_files.validation import validate
-from arena.arena_files.yaml_source import plain_scalar
+from arena.arenas import limits
+from arena.arenas.loading.validation import validate
+from arena.arenas.yaml_source import plain_scalar
 from arena.errors import InputError
 
 ItemData = dict[str, Any]

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from arena.arena_files.checks import LEFT_OUT
-from arena.arena_files.item_files import read_json_lines
-from arena.arena_files.json_schemas import check_schema, misfit, validator_of
-from arena.arena_files.limits import LARGEST_FILE
+from arena.arenas.format.checks import LEFT_OUT
+from arena.arenas.format.json_schemas import check_schema, misfit, validator_of
+from arena.arenas.limits import LARGEST_FILE
+from arena.arenas.loading.item_files import read_json_lines
 from arena.errors import InputError
 from arena.importing import ItemData, Say
 

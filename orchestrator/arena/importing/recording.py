@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from arena.arena_files.records import record_problem
-from arena.arena_files.tools import Tool
+from arena.arenas.format.structured_answers import record_problem
+from arena.arenas.format.tools import Tool
 from arena.errors import InputError
 from arena.importing import ItemData, Say
 from arena.importing.steps import script_of
@@ -14,8 +14,8 @@ from arena.importing.traffic import with_results
 from arena.records import Score
 from arena.scoring.transcript import Transcript
 from arena.store import Store
-from arena.tasks import tasks_of
-from arena.trials import Trial
+from arena.trials.task import tasks_of
+from arena.trials.trial import Trial
 from arena_gateway.capture import ToolRun
 from arena_gateway.conversation import Call, Reply
 

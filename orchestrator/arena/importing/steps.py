@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from arena.arena_files import limits
+from arena.arenas import limits
 from arena.importing import ItemData
 from arena_gateway.conversation import Call, Reply
 from arena_gateway.protocols.reading import load

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from arena.arena_files import tools
+from arena.arenas.format import tools
 from arena.importing import NO_INSTRUCTIONS, ItemData, Say
 from arena.importing.steps import arguments_of, script_of
 from arena.scoring.transcript import read_requests

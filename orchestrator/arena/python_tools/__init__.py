@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from arena.child_server import child_server
 from arena.errors import InputError
+from arena.util.child_server import child_server
 
 _CHILD = "arena.python_tools.child"
 _SERVER = "arena.python_tools.server"

@@ -1,7 +1,7 @@
 """What each framework takes to install and to start."""
 
+from arena.findings.table import Table
 from arena.records import Footprint, Manifest
-from arena.report.table import Table
 
 COLUMNS = ["packages", "installed MB", "import s", "memory MB"]
 METHOD = (

@@ -9,10 +9,10 @@ from statistics import fmean
 from msgspec.structs import astuple, replace
 
 from arena.findings.results import counted, label_entries, mean_of, passed, passed_of, ratio_of
+from arena.findings.table import Table
 from arena.frameworks import BASELINE
 from arena.records import Entry, Manifest, Score, Split
 from arena.report.losses import WRONG_EFFECT, ending
-from arena.report.table import Table
 
 TITLE = "Headline"
 COST_ARENA = "tool_use"
@@ -46,12 +46,12 @@ class Headline:
         for score in scores:
             self._trials[score.entry].append(score)
         plainest: dict[tuple[str, str], Entry] = {}
-        for entry in sorted(self._trials, key=self._oddness):
+        for entry in sorted(self._trials, key=self._departures_from_usual):
             plainest.setdefault((entry.framework, entry.version), entry)
         self.entries = [entry for entry in manifest.entries if entry in plainest.values()]
         self._has_wrong_effects = any(self.lost(entry, WRONG_EFFECT) for entry in self.entries)
 
-    def _oddness(self, entry: Entry) -> tuple[bool, ...]:
+    def _departures_from_usual(self, entry: Entry) -> tuple[bool, ...]:
         usual = self.manifest.frameworks[entry.framework].declaration
         return (
             entry.profile != "shipped",

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from arena.findings.cures import HARMS, harm_of
+from arena.findings.recovery.cures import HARMS, harm_of
 from arena.findings.results import counted
 from arena.records import Score
 

@@ -8,9 +8,9 @@ from itertools import chain
 
 from arena.findings import tables_of
 from arena.findings.results import ArenaResults, label_entries
+from arena.findings.table import Table
 from arena.records import Entry, Score
 from arena.report.footprint import footprint_table
-from arena.report.table import Table
 from arena.store import Store
 
 MOCK_CAVEAT = (

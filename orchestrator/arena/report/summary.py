@@ -10,13 +10,13 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from arena.errors import InputError
-from arena.findings.delegation import DelegationCost, delegation_costs
+from arena.findings.cost.delegation import DelegationCost, delegation_costs
+from arena.findings.table import Table
 from arena.records import Breach, Entry, Manifest, Outcome, Score, Split
 from arena.report.headline import Headline
 from arena.report.run_report import RunReport
-from arena.report.table import Table
-from arena.report.text import one_line
 from arena.store import MANIFEST
+from arena.util.text import one_line
 
 SUMMARY = "summary.json"
 

@@ -3,10 +3,10 @@
 from contextlib import AbstractAsyncContextManager
 from typing import Protocol
 
+from arena.errors import Interrupted
 from arena.frameworks import Framework
-from arena.gateway_client import GatewayClient
-from arena.interruptions import Interrupted
 from arena.records import FrameworkRecord
+from arena.runtimes.gateway_client import GatewayClient
 from arena_worker.job import Job, Result
 
 

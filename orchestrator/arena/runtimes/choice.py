@@ -6,11 +6,11 @@ from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 
 from arena.errors import ArenaError
-from arena.local_gateway import LocalGateway
-from arena.plan import Plan
 from arena.records import Manifest
 from arena.runtimes import Runtime
 from arena.runtimes.local import local_runtime
+from arena.runtimes.local_gateway import LocalGateway
+from arena.trials.plan import Plan
 
 
 def choose_runtime(requested: str | None) -> str:

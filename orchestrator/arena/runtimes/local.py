@@ -7,16 +7,16 @@ from collections.abc import AsyncIterator, Callable
 
 import aiohttp
 
-from arena.environments import Environment
-from arena.errors import HarnessError
-from arena.footprints import keep_footprint, kept_footprint
+from arena.environments.footprints import keep_footprint, kept_footprint
+from arena.environments.venv import Environment
+from arena.errors import HarnessError, Interrupted
 from arena.frameworks import Framework
-from arena.gateway_client import GatewayClient
-from arena.interruptions import Interrupted
-from arena.local_gateway import LocalGateway
 from arena.records import Footprint, FrameworkRecord
+from arena.runtimes.gateway_client import GatewayClient
+from arena.runtimes.local_gateway import LocalGateway
 from arena.runtimes.sizing import worker_count
-from arena_worker.supervisor import StartError, Supervisor
+from arena_worker.supervisor import Supervisor
+from arena_worker.supervisor.process import StartError
 
 _INSTALLS_AT_ONCE = 4
 _SPARE_WORKERS = 2  # beyond the cores, since some are always waiting

@@ -6,13 +6,14 @@ from base64 import b64decode
 from msgspec.structs import asdict
 
 from arena.records import Score, ToolUse, total_cost
-from arena.scoring import cost, effects, feedback, invariants
+from arena.scoring import cost, invariants
+from arena.scoring.losses import effects, feedback
 from arena.scoring.transcript import Transcript
 from arena.scoring.verdict import verdict
-from arena.trials import Trial
+from arena.trials.trial import Trial
 from arena_gateway.capture import Capture, Exchange
-from arena_gateway.dialects import compact_json
-from arena_gateway.patience import TooSlow
+from arena_gateway.conversation import compact_json
+from arena_gateway.cpu_limit import TooSlow
 from arena_worker.job import Result
 
 

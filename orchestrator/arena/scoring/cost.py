@@ -11,7 +11,7 @@ import msgspec
 
 from arena.records import Split
 from arena.scoring.transcript import Transcript
-from arena_gateway import tokens
+from arena_gateway.billing import tokens
 from arena_gateway.conversation import Prompt
 from arena_worker.job import Job
 

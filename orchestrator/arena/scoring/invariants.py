@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from arena.arena_files.tools import Tool
-from arena.built_in_arenas import built_in_names
+from arena.arenas.builtin import built_in_names
+from arena.arenas.format.tools import Tool
 from arena.frameworks import Invariant
 from arena.records import Breach
-from arena.scoring.feedback import Audit
+from arena.scoring.losses.feedback import Audit
 from arena.scoring.timeouts import mistimed_waits
 from arena.scoring.transcript import Request, Transcript, holds
 from arena_gateway import conversation

@@ -4,8 +4,8 @@ import json
 
 from msgspec.structs import replace
 
-from arena.arena_files.script import fault_of
-from arena.trials import Trial
+from arena.arenas.format.script import fault_of
+from arena.trials.trial import Trial
 from arena_gateway.conversation import Call, Reply
 
 

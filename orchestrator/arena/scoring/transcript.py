@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from arena.scoring.real_replies import interpret
-from arena.trials import Trial
+from arena.trials.trial import Trial
 from arena_gateway.capture import Capture, Exchange
-from arena_gateway.conversation import Prompt, Refusal, Reply
-from arena_gateway.history import History
+from arena_gateway.conversation import ApiError, Prompt, Reply
 from arena_gateway.protocols import PROTOCOLS
+from arena_gateway.protocols.stored_history import History
 from arena_worker.job import Job, Result
 
 _LONGEST_EXCERPT = 60
@@ -78,7 +78,7 @@ def read_requests(exchanges: list[Exchange]) -> Iterator[Request]:
     for exchange in exchanges:
         prompt = _parse(exchange)
         if prompt:
-            with contextlib.suppress(Refusal):
+            with contextlib.suppress(ApiError):
                 prompt = history.expand(prompt)
             if prompt.store and exchange.reply_id:
                 spoken = PROTOCOLS[exchange.protocol].read_reply(exchange.response).reply
@@ -89,7 +89,7 @@ def read_requests(exchanges: list[Exchange]) -> Iterator[Request]:
 def _parse(exchange: Exchange) -> Prompt | None:
     try:
         return PROTOCOLS[exchange.protocol].parse(exchange.request)
-    except Refusal:
+    except ApiError:
         return None
 
 

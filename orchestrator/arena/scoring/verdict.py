@@ -1,9 +1,10 @@
 """A trial's outcome: the first that applies."""
 
-from arena.arena_files.records import read_record, record_problem
+from arena.arenas.format.structured_answers import read_record, record_problem
 from arena.records import Outcome
-from arena.scoring import checks, delegation, effects
-from arena.scoring.feedback import Audit
+from arena.scoring import checks
+from arena.scoring.losses import delegation, effects
+from arena.scoring.losses.feedback import Audit
 from arena.scoring.transcript import Transcript, excerpt
 from arena_gateway.tools.values import has_values, same_json
 from arena_worker.job import Result

@@ -11,8 +11,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import astuple, replace
 
-from arena.arena_files.json_schemas import STORED
-from arena.arena_files.model import Arena
+from arena.arenas.format.json_schemas import STORED
+from arena.arenas.format.model import Arena
 from arena.errors import HarnessError, InputError
 from arena.records import Manifest, Score, TrialKey
 from arena_gateway.capture import Capture, Exchange, ToolRun

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import msgspec
 
-from arena.arena_files.model import Arena
+from arena.arenas.format.model import Arena
 from arena.errors import InputError
 from arena.records import FORMAT_VERSION, Manifest
 from arena.store.contents import DATABASE, MANIFEST, SCHEMA, UNREADABLE, Store, explained

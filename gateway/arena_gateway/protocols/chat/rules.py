@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from arena_gateway.conversation import ErrorName, Prompt, Reasoning, Refusal
+from arena_gateway.conversation import ApiError, ErrorName, Prompt, Reasoning
 from arena_gateway.protocols import openai_rules
 from arena_gateway.protocols.chat.request import ChatMessage, ChatTool, ToolCall, Wire
 from arena_gateway.protocols.decoding import check_limits, missing
@@ -34,16 +34,16 @@ def validate(prompt: Prompt) -> None:
     wire: Wire = prompt.wire
     check_limits(wire.request, _Limits)
     if wire.request.stream_options and not prompt.stream:
-        raise Refusal("'stream_options' is only allowed when 'stream' is true.", param="stream_options")
+        raise ApiError("'stream_options' is only allowed when 'stream' is true.", param="stream_options")
     for param in ("tool_choice", "parallel_tool_calls"):
         if getattr(wire.request, param) is not None and not wire.tools:
             message = f"Invalid value for '{param}': it is only allowed when 'tools' are specified."
-            raise Refusal(message, param=param)
+            raise ApiError(message, param=param)
     if not _MISTRAL_MODEL.search(prompt.model):
         _check_not_in_mistral_form(wire)
     if len(wire.tools) > _MOST_TOOLS:
         message = f"Invalid 'tools': {len(wire.tools)} is more than the {_MOST_TOOLS} allowed."
-        raise Refusal(message, param="tools", code="array_above_max_length")
+        raise ApiError(message, param="tools", code="array_above_max_length")
     for index, tool in enumerate(wire.tools):
         _check_tool(tool, f"tools[{index}].function")
     for index, function in enumerate(wire.functions):
@@ -62,23 +62,23 @@ def check_reasoning(prompt: Prompt, given: dict[str | None, Reasoning]) -> None:
     for message in wire.messages:
         if message.reasoning_content is None and any(call.id in given for call in message.tool_calls or ()):
             text = "The `reasoning_content` in the thinking mode must be passed back to the API."
-            raise Refusal(text, code="invalid_request_error")
+            raise ApiError(text, code="invalid_request_error")
 
 
-def named_error(name: ErrorName, stream: bool) -> Refusal:
+def named_error(name: ErrorName, stream: bool) -> ApiError:
     if name != "overflow":
         return openai_rules.shared_error(name)
     message = (
         "This model's maximum context length is 128000 tokens. However, your messages resulted in "
         "128412 tokens. Please reduce the length of the messages."
     )
-    return Refusal(message, param="messages", code="context_length_exceeded")
+    return ApiError(message, param="messages", code="context_length_exceeded")
 
 
 def _check_not_in_mistral_form(wire: Wire) -> None:
     if wire.request.tool_choice == "any":
         message = "Invalid value: 'any'. Supported values are: 'none', 'auto', and 'required'."
-        raise Refusal(message, param="tool_choice", code="invalid_value")
+        raise ApiError(message, param="tool_choice", code="invalid_value")
     for index, tool in enumerate(wire.tools):
         if tool.type is None:
             raise missing(f"tools[{index}].type")
@@ -97,10 +97,10 @@ def _check_message(message: ChatMessage, index: int) -> None:
     speaks_otherwise = message.tool_calls or message.function_call or message.refusal or message.audio
     if message.content is None and not speaks_otherwise and message.role != "function":
         param = f"messages.[{index}].content"
-        raise Refusal("Invalid value for 'content': expected a string, got null.", param=param)
+        raise ApiError("Invalid value for 'content': expected a string, got null.", param=param)
     if message.role == "tool" and message.tool_call_id is None:
         param = f"messages.[{index}].tool_call_id"
-        raise Refusal("Missing parameter 'tool_call_id': a 'tool' message must have one.", param=param)
+        raise ApiError("Missing parameter 'tool_call_id': a 'tool' message must have one.", param=param)
     if message.role == "function" and message.name is None:
         raise missing(f"messages[{index}].name")
     if isinstance(message.name, str) and message.role != "tool":  # a result has no such field to check
@@ -126,10 +126,10 @@ def _check_calls_have_results(messages: list[ChatMessage]) -> None:
         if message.role == "tool":
             if message.tool_call_id not in awaited:
                 text = "A message with role 'tool' must respond to a preceding message with 'tool_calls'."
-                raise Refusal(text, param=f"messages.[{index}].role")
+                raise ApiError(text, param=f"messages.[{index}].role")
             if not awaited[message.tool_call_id]:
                 text = f"Invalid parameter: Duplicate value for 'tool_call_id' of '{message.tool_call_id}'."
-                raise Refusal(text, param=f"messages.[{index}].tool_call_id")
+                raise ApiError(text, param=f"messages.[{index}].tool_call_id")
             awaited[message.tool_call_id] -= 1
         elif awaited or message.tool_calls:
             if any(awaited.values()):
@@ -139,10 +139,10 @@ def _check_calls_have_results(messages: list[ChatMessage]) -> None:
         raise _unanswered(list(awaited.elements()), "messages")
 
 
-def _unanswered(call_ids: list[str | None], param: str) -> Refusal:
+def _unanswered(call_ids: list[str | None], param: str) -> ApiError:
     text = "A message with 'tool_calls' must be followed by a tool message for each 'tool_call_id'."
-    return Refusal(f"{text} These have none: {', '.join(map(str, call_ids))}", param=param)
+    return ApiError(f"{text} These have none: {', '.join(map(str, call_ids))}", param=param)
 
 
-def _empty(param: str) -> Refusal:
-    return Refusal(f"Invalid '{param}': the array is empty.", param=param, code="empty_array")
+def _empty(param: str) -> ApiError:
+    return ApiError(f"Invalid '{param}': the array is empty.", param=param, code="empty_array")

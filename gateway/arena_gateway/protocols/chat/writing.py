@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from arena_gateway.conversation import Call, Prompt, Refusal, Reply, Turn, Usage
+from arena_gateway.conversation import ApiError, Call, Completion, Prompt, Reply, Usage
 from arena_gateway.protocols import ids, openai_rules, sse
 from arena_gateway.protocols.chat.request import Wire
 
@@ -20,7 +20,7 @@ def why_no_form(reply: Reply, stream: bool) -> str | None:
     return None  # between them, the servers that speak this protocol send every quirk
 
 
-def render(turn: Turn) -> bytes:
+def render(turn: Completion) -> bytes:
     reply, form = turn.reply, turn.reply.form
     message: dict[str, Any] = {"role": "assistant", "content": None, "refusal": None, "annotations": []}
     message[_text_field(reply)] = reply.text
@@ -35,7 +35,7 @@ def render(turn: Turn) -> bytes:
     return msgspec.json.encode(_head(turn, "chat.completion") | {"choices": choices} | usage)
 
 
-def stream(turn: Turn) -> list[sse.Event]:
+def stream(turn: Completion) -> list[sse.Event]:
     wire: Wire = turn.prompt.wire
     form, options = turn.reply.form, wire.request.stream_options
     with_usage = options is not None and options.include_usage and form.omit != "usage"
@@ -51,11 +51,11 @@ def stream(turn: Turn) -> list[sse.Event]:
     return [*events, sse.Event(sse.DONE)]
 
 
-def stream_error(prompt: Prompt, refusal: Refusal) -> list[sse.Event]:
+def stream_error(prompt: Prompt, refusal: ApiError) -> list[sse.Event]:
     return [sse.Event(openai_rules.render_error(refusal))]
 
 
-def _choices(turn: Turn) -> Iterator[dict[str, Any]]:
+def _choices(turn: Completion) -> Iterator[dict[str, Any]]:
     prompt, reply = turn.prompt, turn.reply
     call_deltas = _function_deltas(reply) if prompt.single_call else _call_deltas(prompt, reply)
     for delta in chain(_text_deltas(reply), call_deltas):
@@ -102,7 +102,7 @@ def _text_field(reply: Reply) -> str:
     return "refusal" if reply.form.refusal else "content"
 
 
-def _head(turn: Turn, kind: str) -> dict[str, Any]:
+def _head(turn: Completion, kind: str) -> dict[str, Any]:
     return {"id": turn.id, "object": kind, "created": int(time.time()), "model": turn.prompt.model}
 
 
@@ -122,7 +122,7 @@ def _kind_of(prompt: Prompt, call: Call) -> tuple[str, str]:
     return ("custom", "input") if is_custom else ("function", "arguments")
 
 
-def _finish_reason(turn: Turn) -> str:
+def _finish_reason(turn: Completion) -> str:
     prompt, reply = turn.prompt, turn.reply
     if reply.form.cut == "length":
         return "length"

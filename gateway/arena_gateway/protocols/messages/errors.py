@@ -4,7 +4,7 @@ import re
 
 import msgspec
 
-from arena_gateway.conversation import ErrorName, Refusal
+from arena_gateway.conversation import ApiError, ErrorName
 from arena_gateway.protocols import ids
 
 REQUEST_ID_HEADER = "request-id"
@@ -33,7 +33,7 @@ def request_id(seed: str | None = None) -> str:
     return f"req_01{ids.letters(ids.id_bytes(seed), 22)}"
 
 
-def render_error(refusal: Refusal) -> bytes:
+def render_error(refusal: ApiError) -> bytes:
     kind = _TYPES.get(refusal.status, "api_error" if refusal.status >= 500 else "invalid_request_error")
     # The envelope has no field for the place, so the message starts with it.
     place = _INDEX.sub(r".\1", refusal.param) + ": " if refusal.param else ""
@@ -45,13 +45,13 @@ def render_error(refusal: Refusal) -> bytes:
     )
 
 
-def provider_error(status: int) -> Refusal:
+def provider_error(status: int) -> ApiError:
     otherwise = "Internal server error" if status >= 500 else "The request was rejected."
-    return Refusal(_MESSAGES.get(status, otherwise), status=status)
+    return ApiError(_MESSAGES.get(status, otherwise), status=status)
 
 
-def named_error(name: ErrorName, stream: bool) -> Refusal:
-    return provider_error(529) if name == "overload" else Refusal(_NAMED[name])
+def named_error(name: ErrorName, stream: bool) -> ApiError:
+    return provider_error(529) if name == "overload" else ApiError(_NAMED[name])
 
 
 def error_headers(status: int) -> dict[str, str]:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from arena_gateway.conversation import Message, Prompt, Reasoning, Refusal
+from arena_gateway.conversation import ApiError, Message, Prompt, Reasoning
 from arena_gateway.protocols import ids
 from arena_gateway.protocols.decoding import check_limits, missing
 from arena_gateway.protocols.messages.request import Block, Definition, Entry, Wire
@@ -35,9 +35,9 @@ def validate(prompt: Prompt) -> None:
         if tool.is_custom:
             _check_tool(tool, f"tools.{index}.custom")
     if len({tool.name for tool in prompt.tools}) < len(prompt.tools):
-        raise Refusal("Tool names must be unique.", param="tools")
+        raise ApiError("Tool names must be unique.", param="tools")
     if not wire.entries:
-        raise Refusal("at least one message is required", param="messages")
+        raise ApiError("at least one message is required", param="messages")
     for index, entry in enumerate(wire.entries):
         _check_entry(entry, f"messages.{index}", is_last=index == len(wire.entries) - 1)
     _check_calls_have_results(wire.entries, prompt.messages[prompt.preamble :][: prompt.inherited])
@@ -47,7 +47,7 @@ def validate(prompt: Prompt) -> None:
 def check_reasoning(prompt: Prompt, given: dict[str | None, Reasoning]) -> None:
     """Thinking may be left out of the turns before the user's last question, but never changed."""
     wire: Wire = prompt.wire
-    dropped: Refusal | None = None
+    dropped: ApiError | None = None
     for role, run in groupby(enumerate(wire.entries), lambda pair: pair[1].role):
         blocks = {
             f"messages.{index}.content.{number}": block
@@ -62,58 +62,60 @@ def check_reasoning(prompt: Prompt, given: dict[str | None, Reasoning]) -> None:
             if first.type != "thinking":
                 problem = f"Expected `thinking` or `redacted_thinking`, but found `{first.type}`."
                 rule = "A final `assistant` message must start with a thinking block."
-                dropped = Refusal(f"{problem} {rule}", param=f"{place}.type")
+                dropped = ApiError(f"{problem} {rule}", param=f"{place}.type")
             elif (first.thinking, first.signature) != (reasoning.text, ids.seal(reasoning.text)):
-                raise Refusal("Invalid `signature` in `thinking` block", param=place)
+                raise ApiError("Invalid `signature` in `thinking` block", param=place)
     if dropped:
         raise dropped
 
 
 def _check_thinking(prompt: Prompt) -> None:
     if prompt.temperature not in (None, 1):
-        raise Refusal("`temperature` may only be set to 1 when thinking is enabled.")
+        raise ApiError("`temperature` may only be set to 1 when thinking is enabled.")
     if prompt.tool_choice not in (None, "auto", "none"):
-        raise Refusal("Thinking may not be enabled when `tool_choice` forces tool use.")
+        raise ApiError("Thinking may not be enabled when `tool_choice` forces tool use.")
 
 
 def _check_tool(tool: Definition, place: str) -> None:
     if not _TOOL_NAME.fullmatch(tool.name or ""):
-        raise Refusal(f"String should match pattern '^{_TOOL_NAME.pattern}$'", param=f"{place}.name")
+        raise ApiError(f"String should match pattern '^{_TOOL_NAME.pattern}$'", param=f"{place}.name")
     if tool.input_schema is None:
         raise missing(f"{place}.input_schema")
     for schema in subschemas(tool.input_schema) if tool.strict else ():
         if has_type(schema, "object") and schema.get("additionalProperties") is not False:
-            raise Refusal("For 'object' type, 'additionalProperties' must be set to false", param=place)
+            raise ApiError("For 'object' type, 'additionalProperties' must be set to false", param=place)
         if bounds := [keyword for keyword in _NUMERIC_BOUNDS if keyword in schema]:
-            raise Refusal(f"In a strict schema, these are not supported: {', '.join(bounds)}", param=place)
+            raise ApiError(f"In a strict schema, these are not supported: {', '.join(bounds)}", param=place)
 
 
 def _check_entry(entry: Entry, place: str, is_last: bool) -> None:
     if entry.content is None and not (entry.role == "system" and entry.output_config):
         raise missing(f"{place}.content")
     if not entry.content and (entry.role == "user" or (entry.role == "assistant" and not is_last)):
-        raise Refusal(
+        raise ApiError(
             "all messages must have non-empty content, except a final assistant message", param=place
         )
     for number, block in enumerate(entry.blocks):
         _check_block(block, f"{place}.content.{number}")
     # Beside other content a blank text is let through, as the provider's own replies hold some.
     if entry.blocks and all(block.type == "text" and (block.text or "").isspace() for block in entry.blocks):
-        raise Refusal("text content blocks must contain non-whitespace text", param="messages")
+        raise ApiError("text content blocks must contain non-whitespace text", param="messages")
 
 
 def _check_block(block: Block, place: str) -> None:
     if block.type == "text" and not block.text:
-        raise Refusal("text content blocks must be non-empty", param=f"{place}.text")
+        raise ApiError("text content blocks must be non-empty", param=f"{place}.text")
     if block.type == "tool_result" and block.is_error and not block.content:
-        raise Refusal("content cannot be empty if `is_error` is true", param=f"{place}.tool_result")
+        raise ApiError("content cannot be empty if `is_error` is true", param=f"{place}.tool_result")
     if block.type == "tool_use":
         if not _CALL_ID.fullmatch(block.id or ""):
-            raise Refusal(f"String should match pattern '^{_CALL_ID.pattern}$'", param=f"{place}.tool_use.id")
+            raise ApiError(
+                f"String should match pattern '^{_CALL_ID.pattern}$'", param=f"{place}.tool_use.id"
+            )
         if not block.name:
             raise missing(f"{place}.tool_use.name")
         if not isinstance(block.input, dict):
-            raise Refusal("Input should be a valid dictionary", param=f"{place}.tool_use.input")
+            raise ApiError("Input should be a valid dictionary", param=f"{place}.tool_use.input")
 
 
 def _check_calls_have_results(entries: list[Entry], inherited: list[Message]) -> None:
@@ -132,13 +134,13 @@ def _check_calls_have_results(entries: list[Entry], inherited: list[Message]) ->
                 if role != "user" or not is_due:
                     problem = f"unexpected `tool_use_id` found in `tool_result` blocks: {block.tool_use_id}."
                     rule = "Each `tool_use` block of the previous message takes one result."
-                    raise Refusal(f"{problem} {rule}", param=place)
+                    raise ApiError(f"{problem} {rule}", param=place)
             elif role == "user":
                 if block.type == "text":  # results come before any text
                     _check_none_awaited(awaited)
             elif block.type == "tool_use":
                 if block.id in awaited:  # a later turn may use an id again
-                    raise Refusal("`tool_use` ids must be unique", param=place)
+                    raise ApiError("`tool_use` ids must be unique", param=place)
                 awaited[block.id] = index
         if role == "user":
             _check_none_awaited(awaited)
@@ -149,7 +151,7 @@ def _check_none_awaited(awaited: dict[str | None, int]) -> None:
     if awaited:
         listed = ", ".join(map(str, awaited))
         message = f"`tool_use` ids were found without `tool_result` blocks immediately after: {listed}."
-        raise Refusal(message, param=f"messages.{min(awaited.values())}")
+        raise ApiError(message, param=f"messages.{min(awaited.values())}")
 
 
 def _check_cache_marks(wire: Wire) -> None:
@@ -157,6 +159,6 @@ def _check_cache_marks(wire: Wire) -> None:
     marks = sum(bool(block.cache_control) for block in blocks)
     marks += sum(bool(tool.cache_control) for tool in wire.tools)
     if marks > _MOST_CACHE_MARKS:
-        raise Refusal(
+        raise ApiError(
             f"A maximum of {_MOST_CACHE_MARKS} blocks with cache_control may be provided. Found {marks}."
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from arena_gateway.conversation import Call, Prompt, Refusal, Reply, Turn, Usage
+from arena_gateway.conversation import ApiError, Call, Completion, Prompt, Reply, Usage
 from arena_gateway.protocols import ids, sse
 from arena_gateway.protocols.messages.errors import named_error, render_error
 from arena_gateway.protocols.reading import Json, load
@@ -35,7 +35,7 @@ def why_no_form(reply: Reply, stream: bool) -> str | None:
     return None
 
 
-def render(turn: Turn) -> bytes:
+def render(turn: Completion) -> bytes:
     reply = turn.reply
     content: list[Json] = []
     if reasoning := reply.form.reasoning:
@@ -48,7 +48,7 @@ def render(turn: Turn) -> bytes:
     )
 
 
-def stream(turn: Turn) -> list[sse.Event]:
+def stream(turn: Completion) -> list[sse.Event]:
     usage = _usage(turn.usage)
     first_usage = usage | {"output_tokens": min(1, turn.usage.completion)}
     events = [sse.typed("message_start", message=_opened(turn) | {"usage": first_usage}), sse.typed("ping")]
@@ -67,7 +67,7 @@ def stream(turn: Turn) -> list[sse.Event]:
     return [*events, sse.typed("message_delta", delta=_stop(turn), usage=usage), sse.typed("message_stop")]
 
 
-def stream_error(prompt: Prompt, refusal: Refusal) -> list[sse.Event]:
+def stream_error(prompt: Prompt, refusal: ApiError) -> list[sse.Event]:
     return [sse.Event(render_error(refusal), "error")]
 
 
@@ -92,7 +92,7 @@ def _blocks(reply: Reply) -> Iterator[tuple[Json, list[Json]]]:
         yield _use(call, {}), [{"type": "input_json_delta", "partial_json": piece} for piece in pieces]
 
 
-def _opened(turn: Turn) -> Json:
+def _opened(turn: Completion) -> Json:
     return {
         "id": turn.id,
         "type": "message",
@@ -108,7 +108,7 @@ def _use(call: Call, arguments: Json) -> Json:
     return {"type": "tool_use", "id": call.id, "name": call.name, "input": arguments}
 
 
-def _stop(turn: Turn) -> Json:
+def _stop(turn: Completion) -> Json:
     if turn.reply.form.cut == "length":
         return {"stop_reason": "max_tokens", "stop_sequence": None}
     if turn.reply.form.refusal:

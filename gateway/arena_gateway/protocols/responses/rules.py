@@ -6,8 +6,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from arena_gateway.conversation import ErrorName, Message, Prompt, Reasoning, Refusal
-from arena_gateway.history import CALL_PREFIXES, item_id, reasoning_id
+from arena_gateway.conversation import ApiError, ErrorName, Message, Prompt, Reasoning
 from arena_gateway.protocols import openai_rules
 from arena_gateway.protocols.decoding import check_limits, missing
 from arena_gateway.protocols.responses.request import (
@@ -18,6 +17,7 @@ from arena_gateway.protocols.responses.request import (
     Wire,
     is_openai_reasoning,
 )
+from arena_gateway.protocols.stored_history import CALL_PREFIXES, item_id, reasoning_id
 
 _CHAT_PARTS = ("text", "image_url", "file")
 _LONGEST_CALL_ID = 64
@@ -60,14 +60,14 @@ def check_reasoning(prompt: Prompt, given: dict[str | None, Reasoning]) -> None:
         call = next((item.id for item in wire.items if item.id and item.id.startswith(stems)), None)
         if call and needed not in sent:
             problem = f"was provided without its required 'reasoning' item: '{needed}'."
-            raise Refusal(f"Item '{call}' of type 'function_call' {problem}", param="input")
+            raise ApiError(f"Item '{call}' of type 'function_call' {problem}", param="input")
 
 
-def named_error(name: ErrorName, stream: bool) -> Refusal:
+def named_error(name: ErrorName, stream: bool) -> ApiError:
     if name != "overflow":
         return openai_rules.shared_error(name)
     message = "Your input exceeds the context window of this model. Please adjust your input and try again."
-    return Refusal(message, status=200 if stream else 400, param="input", code="context_length_exceeded")
+    return ApiError(message, status=200 if stream else 400, param="input", code="context_length_exceeded")
 
 
 def _check_tool(tool: Definition, place: str) -> None:
@@ -90,7 +90,7 @@ def _check_item(item: Item, place: str) -> None:
         _require(item, place, "call_id", "name")
         if not item.call_id:
             message = f"Invalid '{place}.call_id': empty string. Expected a string with minimum length 1."
-            raise Refusal(message, param=f"{place}.call_id", code="empty_string")
+            raise ApiError(message, param=f"{place}.call_id", code="empty_string")
         if kind == "function_call":
             openai_rules.check_tool_name(item.name or "", f"{place}.name")
             openai_rules.check_arguments(item.arguments, f"{place}.arguments")
@@ -98,7 +98,7 @@ def _check_item(item: Item, place: str) -> None:
         _require(item, place, "output")
         if not isinstance(item.output, str | list):
             message = f"Invalid type for '{place}.output': expected a string or an array."
-            raise Refusal(message, param=f"{place}.output", code="invalid_type")
+            raise ApiError(message, param=f"{place}.output", code="invalid_type")
 
 
 def _check_part(kind: str | None, role: str | None, param: str) -> None:
@@ -108,14 +108,14 @@ def _check_part(kind: str | None, role: str | None, param: str) -> None:
         problem = "Supported values are: 'output_text' and 'refusal'."
     else:
         return
-    raise Refusal(f"Invalid value: '{kind}'. {problem}", param=param, code="invalid_value")
+    raise ApiError(f"Invalid value: '{kind}'. {problem}", param=param, code="invalid_value")
 
 
 def _check_ids_differ(items: list[Item]) -> None:
     for repeated, count in Counter(item.id for item in items if item.id).items():
         if count > 1:
             advice = "Remove duplicate items from your input and try again."
-            raise Refusal(f"Duplicate item found with id {repeated}. {advice}", param="input")
+            raise ApiError(f"Duplicate item found with id {repeated}. {advice}", param="input")
 
 
 def _require(item: Item, place: str, *fields: str) -> None:
@@ -131,7 +131,7 @@ def _check_reasoning_is_paired(items: list[Item]) -> None:
             message = (
                 f"Item '{item.id}' of type 'reasoning' was provided without its required following item."
             )
-            raise Refusal(message, param="input")
+            raise ApiError(message, param="input")
 
 
 def _check_calls_have_results(messages: list[Message], wire: Wire) -> None:
@@ -142,9 +142,9 @@ def _check_calls_have_results(messages: list[Message], wire: Wire) -> None:
     results = dict.fromkeys(message.call_id for message in messages if message.role == "tool")
     for call_id in results:
         if call_id is not None and call_id not in calls and call_id not in optional:
-            raise Refusal(
+            raise ApiError(
                 f"No tool call found for function call output with call_id {call_id}.", param="input"
             )
     for call_id, name in calls.items():
         if call_id not in results and call_id not in optional and name not in async_tools:
-            raise Refusal(f"No tool output found for function call {call_id}.", param="input")
+            raise ApiError(f"No tool output found for function call {call_id}.", param="input")

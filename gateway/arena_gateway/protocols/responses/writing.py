@@ -7,11 +7,11 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
-from arena_gateway.conversation import Call, Prompt, Refusal, Reply, Turn, Usage
-from arena_gateway.history import CALL_PREFIXES, item_id, reasoning_id
+from arena_gateway.conversation import ApiError, Call, Completion, Prompt, Reply, Usage
 from arena_gateway.protocols import ids, openai_rules, sse
 from arena_gateway.protocols.reading import Json
 from arena_gateway.protocols.responses.request import Wire
+from arena_gateway.protocols.stored_history import CALL_PREFIXES, item_id, reasoning_id
 
 _Step = tuple[str, Json]  # an event's name, less its prefix, and its fields
 
@@ -28,11 +28,11 @@ def why_no_form(reply: Reply, stream: bool) -> str | None:
     return None
 
 
-def render(turn: Turn) -> bytes:
+def render(turn: Completion) -> bytes:
     return msgspec.json.encode(_closed(_opened(turn.id, turn.prompt), turn))
 
 
-def stream(turn: Turn) -> list[sse.Event]:
+def stream(turn: Completion) -> list[sse.Event]:
     opened = _opened(turn.id, turn.prompt)
     closed = _closed(opened, turn)
     steps = _opening(opened)
@@ -50,7 +50,7 @@ def stream(turn: Turn) -> list[sse.Event]:
     return _events(steps)
 
 
-def stream_error(prompt: Prompt, refusal: Refusal) -> list[sse.Event]:
+def stream_error(prompt: Prompt, refusal: ApiError) -> list[sse.Event]:
     opened = _opened(new_reply_id(), prompt)
     # The errors that OpenAI itself puts in a stream come after it has opened the response.
     return _events([*(_opening(opened) if refusal.status == 200 else ()), *_failure(opened, refusal)])
@@ -67,7 +67,7 @@ def _opening(opened: Json) -> list[_Step]:
     return [("created", {"response": opened}), ("in_progress", {"response": opened})]
 
 
-def _failure(opened: Json, refusal: Refusal) -> list[_Step]:
+def _failure(opened: Json, refusal: ApiError) -> list[_Step]:
     failed = opened | {"status": "failed", "error": {"code": refusal.code, "message": refusal.message}}
     return [("error", {"error": openai_rules.error_object(refusal)}), ("failed", {"response": failed})]
 
@@ -160,7 +160,7 @@ def _tools(wire: Wire) -> list[Json]:
     return [(_FUNCTION_DEFAULTS if tool.type == "function" else {}) | fields for tool, fields in written]
 
 
-def _closed(opened: Json, turn: Turn) -> Json:
+def _closed(opened: Json, turn: Completion) -> Json:
     form = turn.reply.form
     output = [] if form.omit == "choices" else _output(turn)
     closed = opened | {"status": "completed", "output": output}
@@ -170,7 +170,7 @@ def _closed(opened: Json, turn: Turn) -> Json:
     return closed if form.omit == "usage" else closed | {"usage": _usage(turn.usage)}
 
 
-def _output(turn: Turn) -> list[Json]:
+def _output(turn: Completion) -> list[Json]:
     reply = turn.reply
     items: list[Json] = []
     if reasoning := reply.form.reasoning:
@@ -185,7 +185,7 @@ def _output(turn: Turn) -> list[Json]:
     return items + [_call(turn, index, call) for index, call in enumerate(reply.calls)]
 
 
-def _call(turn: Turn, index: int, call: Call) -> Json:
+def _call(turn: Completion, index: int, call: Call) -> Json:
     """A call in the form that goes with its tool. One to an unknown tool is a function's."""
     wire: Wire = turn.prompt.wire
     offer = next((each for each in wire.offers if each.definition.name == call.name), None)

@@ -14,7 +14,7 @@ from arena.report.page.evidence import Evidence, pack_evidence
 from arena.report.page.grids import linked_grid
 from arena.report.page.links import Links
 from arena.report.run_report import RunReport
-from arena.report.text import printable
+from arena.util.text import printable
 
 FULL_PAGE = 4_600_000  # bytes; what is listed after that keeps it under 5 MB
 _FOLDER = Path(__file__).parent

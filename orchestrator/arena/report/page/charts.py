@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from msgspec.structs import astuple
 
-from arena.findings.delegation import delegation_costs
-from arena.findings.growth import growth_curves
-from arena.findings.results import ArenaResults, plain
-from arena.findings.transport import RetryTimeline, retry_timelines
+from arena.findings.cost.delegation import delegation_costs
+from arena.findings.cost.growth import growth_curves
+from arena.findings.recovery.transport import RetryTimeline, retry_timelines
+from arena.findings.results import ArenaResults, without_variant
 from arena.frameworks import BASELINE
 from arena.records import Entry
 from arena.report.headline import Headline
@@ -99,7 +99,7 @@ def delegation_figures(report: RunReport, links: Links) -> list[Curves]:
         for entry, points in chains.items():
             name = "one agent" if entry.variant == "default" else entry.variant
             line = Line(name, links.to([entry], results.arena.name), sorted(points), entry.variant)
-            panels[results.label(plain(entry))].append(line)
+            panels[results.label(without_variant(entry))].append(line)
         if panels:
             figures.append(Curves("A chain of roles", "roles", dict(panels), share_a_scale=False))
     return figures

@@ -13,12 +13,12 @@ from dataclasses import dataclass
 import msgspec
 
 from arena.records import Score
-from arena.report.account import account, remarks_on
 from arena.report.losses import ending
 from arena.report.page.links import Links
-from arena.report.reproduce import reproduce
 from arena.report.run_report import RunReport
-from arena.report.text import one_line
+from arena.report.trial.account import account, remarks_on
+from arena.report.trial.reproduce import reproduce
+from arena.util.text import one_line
 
 # The page stays small and quick however large the run. What does not fit is left to `arena show`.
 MOST_TRIALS = 20_000

@@ -4,11 +4,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from arena.findings.results import ArenaResults, counted, plain
+from arena.findings.results import ArenaResults, counted, without_variant
+from arena.findings.table import Table
 from arena.records import Entry, Score
 from arena.report.losses import WRONG_EFFECT, ending, harm
 from arena.report.page.links import Links
-from arena.report.table import Table
 
 MOST_ROWS = 300
 _MOST_COLUMNS = 100
@@ -96,6 +96,6 @@ class _Subjects:
         """A row may be of a framework, with a column for each variant."""
         if named is None:
             return []
-        variants = [entry for entry in self._present if plain(entry) == named]
+        variants = [entry for entry in self._present if without_variant(entry) == named]
         in_column = [entry for entry in variants if entry.variant == heading]
         return in_column or ([named] if named in self._present else variants)

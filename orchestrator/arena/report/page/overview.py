@@ -13,7 +13,7 @@ from arena.report.losses import WRONG_EFFECT, ending, harm
 from arena.report.page.grids import MOST_ROWS, Cell, Grid, tone
 from arena.report.page.links import Links
 from arena.report.run_report import RunReport
-from arena.report.text import one_line
+from arena.util.text import one_line
 
 _MOST_LINKED_ITEMS = 20
 _WORDS = {

@@ -9,11 +9,11 @@ from collections.abc import Callable
 import aiohttp
 
 from arena.errors import ArenaError, HarnessError, InputError
-from arena.gateway_client import GatewayClient
 from arena.runtimes.containers.daemon import in_thread
 from arena.runtimes.containers.layout import REBUILD, gateway_fingerprint
-from arena.runtimes.containers.pool import PATIENCE
 from arena.runtimes.containers.stack import GatewayAddress, Stack
+from arena.runtimes.containers.workers.pool import PATIENCE
+from arena.runtimes.gateway_client import GatewayClient
 
 # So that a gateway that was away gets trials again.
 _LOOK_AGAIN_AFTER = 5.0

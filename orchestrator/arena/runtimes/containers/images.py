@@ -17,12 +17,12 @@ from docker.errors import ImageNotFound
 
 import arena
 import arena_gateway
-from arena.cache import cache_folder
 from arena.errors import HarnessError, InputError
 from arena.frameworks import BUILT_IN, Framework
 from arena.runtimes.containers.daemon import engine_errors
 from arena.runtimes.containers.layout import RECIPES
-from arena_worker.fingerprint import PACKAGE, borrowed_folders, source_files
+from arena.util.cache_dir import cache_folder
+from arena_worker.container.fingerprint import PACKAGE, borrowed_folders, source_files
 
 # Each build argument, and the variable that sets it.
 SETTINGS = {

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import arena_gateway
-from arena_worker.fingerprint import tree_digest
+from arena_worker.container.fingerprint import tree_digest
 
 RECIPES = Path(__file__).with_name("recipes")
 

@@ -7,11 +7,9 @@ from collections.abc import AsyncIterator, Callable
 import aiohttp
 import msgspec
 
-from arena.footprints import keep_footprint
+from arena.environments.footprints import keep_footprint
+from arena.errors import Interrupted
 from arena.frameworks import Framework
-from arena.gateway_client import GatewayClient
-from arena.interruptions import Interrupted
-from arena.plan import Plan
 from arena.records import Footprint, FrameworkRecord, Manifest
 from arena.runtimes.containers import daemon
 from arena.runtimes.containers.daemon import in_thread
@@ -19,9 +17,11 @@ from arena.runtimes.containers.gateways import Gateways
 from arena.runtimes.containers.launcher import Launcher
 from arena.runtimes.containers.layout import PROJECT, gateway_fingerprint
 from arena.runtimes.containers.loopback import LoopbackRelays
-from arena.runtimes.containers.pool import Host, Pool
 from arena.runtimes.containers.stack import Stack, StackFromHost, StackFromInside, compose_project
+from arena.runtimes.containers.workers.pool import Host, Pool
+from arena.runtimes.gateway_client import GatewayClient
 from arena.runtimes.sizing import worker_count
+from arena.trials.plan import Plan
 
 # While a worker runs one job the next is already in the stream, which hides the round trips.
 _JOBS_PER_WORKER = 3

@@ -1,0 +1,146 @@
+"""The gateway's HTTP face: the model's routes, the tool service and the control API."""
+
+import contextlib
+import ipaddress
+import re
+from collections.abc import AsyncIterator, Collection
+from typing import Any
+
+import msgspec
+from fastapi import FastAPI, Request, Response
+from starlette.exceptions import HTTPException
+from starlette.types import Receive, Scope, Send
+
+from arena_gateway.conversation import ApiError
+from arena_gateway.protocols import PROTOCOLS, Protocol
+from arena_gateway.protocols.decoding import decode_request
+from arena_gateway.server.control import control_routes
+from arena_gateway.server.session import Session
+from arena_gateway.server.trial_session import TrialSession
+from arena_gateway.sources.connection import Connection, read_body, read_headers
+from arena_gateway.sources.live.connections import ProviderConnections
+from arena_gateway.sources.mock import MockSource
+
+OTHER_PROVIDERS = "/unserved"  # below it, a name for each provider whose protocol the gateway does not speak
+
+_MOST_UNSERVED = 10
+_BY_PATH = {protocol.PATH: protocol for protocol in PROTOCOLS.values()}
+# Clients disagree on whether a base URL ends in /v1, so it may be left out.
+_MODEL_ROUTE = re.compile(f"(?:/t/([^/]+))?(?:/v1)?({'|'.join(_BY_PATH)})")
+_LOCAL_NAMES = ("localhost", "host.docker.internal")
+_arguments = msgspec.json.Decoder(dict[str, Any])
+
+
+class Gateway(FastAPI):
+    def __init__(
+        self,
+        control_secret: str | None = None,
+        default_session: Session | None = None,
+        providers: ProviderConnections | None = None,
+        host_names: Collection[str] | None = (),
+    ) -> None:
+        """`standing` answers at /v1. Without a secret there is no control API, and so there are no trials.
+
+        `host_names` are those by which clients may call it, beside the local ones. None allows any.
+        """
+        # A user's own OpenTelemetry set-up would otherwise export our URLs, which hold tokens.
+        silent: Any = dict.fromkeys(("tracing", "metrics", "logs", "auto_configure"), False)
+        super().__init__(
+            openapi_url=None, lifespan=Gateway._lifespan, redirect_slashes=False, telemetry=silent
+        )
+        self._trials: dict[str, TrialSession] = {}
+        self.unserved: dict[str, None] = {}  # routes that clients asked for, and that do not exist
+        self.other_providers: dict[str, None] = {}  # that clients tried to reach
+        self._host_names = None if host_names is None else {*_LOCAL_NAMES, *host_names}
+        self._default_session = default_session or Session(MockSource())
+        self._providers = providers or ProviderConnections()
+        self.add_route("/t/{token}/tools/{name}", self._run_tool, ["POST"])
+        self.add_route(OTHER_PROVIDERS + "/{name}{rest:path}", self._refuse_provider, ["GET", "POST"])
+        self.add_route("/healthz", _health)
+        if control_secret:
+            self.router.routes += control_routes(self._trials, self._providers, control_secret)
+        for expected in (ApiError, HTTPException):
+            self.add_exception_handler(expected, self._error_response)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """The model's routes are plain ASGI: bodies stay bytes, and a reply may be cut short on purpose."""
+        route = _MODEL_ROUTE.fullmatch(scope["path"]) if scope["type"] == "http" else None
+        if route is None:
+            await super().__call__(scope, receive, send)
+            return
+        protocol = _BY_PATH[route[2]]
+        try:
+            headers = read_headers(scope["headers"])
+            if headers.get("upgrade", "").lower() == "websocket":  # on this status, clients fall back to HTTP
+                self._note_unserved(f"WebSocket {scope['path']}")
+                raise ApiError("The gateway takes no WebSocket. Use HTTP.", status=426)
+            if scope["method"] != "POST":
+                raise ApiError(f"Method Not Allowed: {scope['method']} {scope['path']}", status=405)
+            if "origin" in headers:  # any web page can post to a local port, and this one may hold a key
+                raise ApiError("The gateway takes no requests from web pages.", status=403)
+            if not (route[1] or self._answers_to(headers.get("host", ""))):
+                raise ApiError(
+                    "The gateway does not answer to this Host. Call it by its address.", status=403
+                )
+            session = self._trial(route[1]) if route[1] else self._default_session
+            query = scope["query_string"].decode("latin-1")
+            body = await read_body(receive, headers.get("content-encoding"))
+            await session.handle(Connection(protocol, body, headers, query, receive, send))
+        except ApiError as refusal:
+            await _refuse(protocol, refusal)(scope, receive, send)
+
+    def _answers_to(self, host: str) -> bool:
+        """A web page can point a name of its own at this machine, and so pass for a local client."""
+        name = host.lower().rpartition(":")[0] if host.rpartition(":")[2].isdigit() else host.lower()
+        if self._host_names is None or name in ("127.0.0.1", "", *self._host_names):
+            return True
+        with contextlib.suppress(ValueError):
+            return bool(ipaddress.ip_address(name.strip("[]")))
+        return name.endswith(".localhost")
+
+    def _note_unserved(self, route: str) -> None:
+        if len(self.unserved) < _MOST_UNSERVED:
+            self.unserved[route] = None
+
+    async def _refuse_provider(self, request: Request) -> Response:
+        name = request.path_params["name"][:64]
+        if len(self.other_providers) < _MOST_UNSERVED:
+            self.other_providers[name] = None
+        raise ApiError(f"wirearena does not serve the provider that {name} is for.", status=404)
+
+    def _trial(self, token: str) -> TrialSession:
+        if trial := self._trials.get(token):
+            return trial
+        raise ApiError("No trial is open at this URL.", status=404, code="unknown_trial")
+
+    async def _run_tool(self, request: Request) -> Response:
+        arguments = decode_request(_arguments, await read_body(request.receive))
+        trial = self._trial(request.path_params["token"])
+        run = await trial.run_tool(request.path_params["name"], arguments, self._providers)
+        return _json(msgspec.json.encode({"result": run.result, "raised": run.raised}))
+
+    async def _error_response(self, request: Request, error: Exception) -> Response:
+        path = request.scope["path"]
+        if isinstance(error, HTTPException):
+            if error.status_code == 404:
+                self._note_unserved(f"{request.method} {path}")
+            error = ApiError(f"{error.detail}: {request.method} {path}", status=error.status_code)
+        assert isinstance(error, ApiError)
+        return _refuse(PROTOCOLS["messages" if "/v1/messages" in path else "chat"], error)
+
+    @contextlib.asynccontextmanager
+    async def _lifespan(self) -> AsyncIterator[None]:
+        yield
+        await self._providers.close()
+
+
+async def _health(_: Request) -> Response:
+    return _json(b'{"status":"ok"}')
+
+
+def _refuse(protocol: Protocol, refusal: ApiError) -> Response:
+    return _json(protocol.render_error(refusal), refusal.status)
+
+
+def _json(body: bytes, status: int = 200) -> Response:
+    return Response(body, status, media_type="application/json")

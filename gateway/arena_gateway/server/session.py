@@ -1,0 +1,65 @@
+"""Takes a request through a source, and times and completes its exchange."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+
+from arena_gateway import redaction
+from arena_gateway.capture import Exchange
+from arena_gateway.conversation import ApiError
+from arena_gateway.scripted import replies
+from arena_gateway.sources import Source
+from arena_gateway.sources.connection import Connection
+from arena_gateway.sources.playback import play
+
+# Is given each finished exchange, with its place in the order of arrival.
+Recorder = Callable[[int, Exchange], None]
+
+_STOPPED = "The gateway was stopped."
+
+
+class Session:
+    def __init__(self, source: Source, recorder: Recorder | None = None, secrets: Sequence[str] = ()) -> None:
+        """`secrets` are masked in all that is kept, as are the keys that a client sends."""
+        self._source = source
+        self._recorder = recorder
+        self._secrets = secrets
+        self._opened = time.perf_counter()
+        self._arrivals = 0
+
+    def now(self) -> float:
+        return time.perf_counter() - self._opened
+
+    async def handle(self, connection: Connection) -> None:
+        started, position = self.now(), self._arrivals
+        self._arrivals += 1
+        connection.masker.add(
+            [*self._secrets, *redaction.credentials_in(connection.headers, connection.query)]
+        )
+        exchange = self._begin(connection)
+        exchange.started, exchange.request_headers = started, redaction.request_headers(connection.headers)
+        try:
+            await self._source.deliver(exchange, connection)
+        except asyncio.CancelledError:  # the server is stopping, and has waited as long as it will
+            exchange.kind, exchange.ending, exchange.error = "fault", "cut", _STOPPED
+            if not connection.has_begun:
+                await play(
+                    replies.refused(connection.protocol, b"", ApiError(_STOPPED, status=503), "fault"),
+                    connection,
+                )
+        finally:
+            exchange.duration = self.now() - started
+            _mask(exchange, connection.masker)
+            if self._recorder:
+                self._recorder(position, exchange)
+
+    def _begin(self, connection: Connection) -> Exchange:
+        return self._source.begin(connection)
+
+
+def _mask(exchange: Exchange, masker: redaction.Masker) -> None:
+    """A relay has masked a real reply already. The mock's may repeat a part of its request."""
+    if lengths := masker.lengths_in(exchange.request):
+        exchange.masked, exchange.request = lengths, masker.mask(exchange.request)
+        exchange.response = masker.mask(exchange.response)
+        exchange.error = exchange.error and masker.mask_text(exchange.error)

@@ -1,0 +1,158 @@
+"""The arena format. docs/arena-format.md describes it for users."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, PositiveFloat
+
+from arena.arenas.format.base import JsonObject, Name, Part, Text
+from arena.arenas.format.checks import Check
+from arena.arenas.format.json_schemas import check_schema, unless_stored
+from arena.arenas.format.script import Step
+from arena.arenas.format.tools import Tool
+from arena.errors import suggestion
+
+# The tables that an arena may ask for. `arena.findings` makes them.
+TABLE_NAMES = (
+    "cost",
+    "scorecard",
+    "traffic",
+    "wire",
+    "fidelity",
+    "matrix",
+    "losses",
+    "invariants",
+    "growth",
+    "transport",
+    "delegation",
+    "kinds",
+    "teams",
+    "records",
+    "bad_records",
+    "approvals",
+    "durability",
+    "guards",
+    "batch",
+    "accounting",
+    "cures",
+    "cache",
+    "trimming",
+    "egress",
+)
+
+
+class Controls(Part):
+    """What every adapter is told to set. An item's controls override its arena's, and those the run's."""
+
+    model: Text | None = None
+    temperature: float | None = Field(default=None, ge=0, le=2)
+    max_calls: int | None = Field(default=None, ge=2, le=1000)
+    own_cap: bool | None = None  # the framework's own cap stays as it ships, and only the gateway's is set
+    timeout: PositiveFloat | None = None
+    deadline: PositiveFloat | None = None
+
+    def over(self, other: "Controls") -> "Controls":
+        return other.model_copy(update={name: value for name, value in self if value is not None})
+
+
+def _check_record_schema(schema: dict[str, Any]) -> dict[str, Any]:
+    schema = check_schema(schema)
+    if schema.get("type") != "object" or not schema.get("properties"):
+        raise ValueError("a record's schema needs `type: object` and `properties`")
+    return schema
+
+
+RecordSchema = Annotated[JsonObject, unless_stored(_check_record_schema)]
+
+
+Decision = Literal["approve", "deny"]
+
+
+class Role(Part):
+    name: Text = Field(pattern=r"^[a-z][a-z0-9_]{0,30}$")
+    description: Text = Field(min_length=1)
+    instructions: Text = Field(min_length=1)
+    tools: list[Text] = []
+    delegates: list[Text] | None = None  # None: the next role
+
+
+class Item(Part):
+    id: Name
+    title: Text | None = None
+    right: Text | None = None  # what a framework ought to do
+    instructions: Text | None = None
+    input: Text = Field(min_length=1)
+    tools: list[Tool] | None = None
+    controls: Controls = Controls()
+    roles: list[Role] | None = None
+    output_schema: RecordSchema | None = None
+    script: list[Step] = []
+    expect: Literal["answer", "error", "either", "any"] = "answer"
+    decision: Decision | dict[str, Decision] = "approve"  # or by tool, where a tool left out is approved
+    kill_at_pause: bool = False
+    kill_after: Text | None = None
+    trim: bool = False
+    checks: list[Check] = []
+
+    def approves(self, tool: str) -> bool:
+        return (self.decision if isinstance(self.decision, str) else self.decision.get(tool)) != "deny"
+
+    @property
+    def watches_egress(self) -> bool:
+        return any(check.no_egress for check in self.checks)
+
+
+class CacheRules(Part):
+    """A provider's prompt cache. The defaults are OpenAI's for gpt-4.1."""
+
+    minimum: int = Field(default=1024, ge=0)  # tokens
+    step: int = Field(default=128, ge=1)
+    read_price: float = Field(default=0.25, ge=0)  # as a share of the price of input
+    write_price: float = Field(default=1.0, ge=0)
+
+
+class Arena(Part):
+    name: Name
+    description: Text = ""
+    instructions: Text = Field(min_length=1)
+    tools: list[Tool] = []
+    controls: Controls = Controls()
+    roles: list[Role] = []
+    output_schema: RecordSchema | None = None
+    live: bool = True  # false where the script is the point, so that a real model would measure nothing
+    streamed: bool = False  # stream, unless the run says otherwise
+    cache: CacheRules = CacheRules()
+    model_written: bool = False  # a real model wrote the scripts, so they are not trusted as code
+    tables: list[Name] = ["cost", "losses"]
+    items: list[Item] = Field(min_length=1)
+
+    def tools_of(self, item: Item) -> dict[str, Tool]:
+        return {tool.name: tool for tool in (self.tools if item.tools is None else item.tools)}
+
+    def roles_of(self, item: Item) -> list[Role]:
+        """With the default filled in for each one's delegates."""
+        roles = self.roles if item.roles is None else item.roles
+        return [
+            role.model_copy(update={"delegates": [after.name for after in roles[index + 1 : index + 2]]})
+            if role.delegates is None
+            else role
+            for index, role in enumerate(roles)
+        ]
+
+    def output_schema_of(self, item: Item) -> dict[str, Any] | None:
+        return item.output_schema or self.output_schema
+
+    def scripted_faults(self) -> Iterator[tuple[Item, str]]:
+        """A typing slip in a script is played as a model's fault, so users need to see them all."""
+        for item in self.items:
+            tools = self.tools_of(item)
+            for call in (call for step in item.script for call in step.call or []):
+                if fault := call.compile(tools).fault:
+                    yield item, fault if call.tool in tools else f"{fault}. {suggestion(call.tool, tools)}"
+
+    def to_json(self) -> str:
+        return self.model_dump_json(exclude_defaults=True)
+
+    def content_hash(self) -> str:
+        return hashlib.sha256(self.to_json().encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""Makes an arena of a file's data, and says what is wrong with it."""

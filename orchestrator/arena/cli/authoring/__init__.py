@@ -1,0 +1,1 @@
+"""The commands that list, make and check arenas and frameworks."""

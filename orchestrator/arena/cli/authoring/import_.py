@@ -1,0 +1,73 @@
+import shlex
+from pathlib import Path
+
+import click
+
+
+@click.group("import")
+def command() -> None:
+    """Write an arena file from another source."""
+
+
+@command.command("recording")
+@click.argument("source", type=click.Path(path_type=Path))
+@click.option("--out", type=click.Path(path_type=Path), help="A new file. Default: standard output.")
+@click.option("--name", default="recorded", show_default=True, help="The arena's name.")
+def recording(source: Path, out: Path | None, name: str) -> None:
+    """Make scripts of a recording's turns, so that any framework can face them."""
+    from arena.importing import arena_text
+    from arena.importing.recording import items_of_run
+    from arena.importing.traffic import items_of_traffic
+    from arena.store import read_run
+
+    with read_run(source) as store:
+        settings = store.manifest.settings
+        head = {
+            "name": name,
+            "description": f"The recorded turns of {settings.model or 'a model'}.",
+            "model_written": True,
+        }
+        items = (items_of_traffic if settings.is_traffic else items_of_run)(store, _say)
+        _write(arena_text(head, items, _say), out)
+
+
+@command.command("bfcl")
+@click.argument("source", type=click.Path(path_type=Path))
+@click.option("--out", type=click.Path(path_type=Path), help="A new file. Default: standard output.")
+@click.option("--name", default="bfcl", show_default=True, help="The arena's name.")
+def bfcl(source: Path, out: Path | None, name: str) -> None:
+    """Make items of Berkeley Function Calling Leaderboard files."""
+    from arena.importing import arena_text
+    from arena.importing.bfcl import items_of_bfcl
+
+    head = {
+        "name": name,
+        "description": "Tasks of the Berkeley Function Calling Leaderboard (Apache-2.0), "
+        "labelled by its authors.",
+        "tables": ["cost", "fidelity", "losses"],
+    }
+    _write(arena_text(head, items_of_bfcl(source, _say), _say), out)
+
+
+def _say(message: str) -> None:
+    from arena.util.text import printable
+
+    click.echo(printable(message), err=True)
+
+
+def _write(text: str, out: Path | None) -> None:
+    from arena.errors import InputError
+
+    if out is None:
+        click.echo(text, nl=False)
+        return
+    try:
+        out.touch(exist_ok=False)
+        try:
+            out.write_text(text, "utf-8")
+        except OSError:
+            out.unlink()  # part of an arena may load as a smaller one
+            raise
+    except OSError as error:
+        raise InputError(f"Cannot write {out}: {error.strerror}") from None
+    _say(f"Wrote {out}. To run it: arena run --arena {shlex.quote(str(out))}")

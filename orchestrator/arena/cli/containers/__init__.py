@@ -1,0 +1,1 @@
+"""The commands for images and stacks, and the containers' own programs."""

@@ -1,0 +1,29 @@
+import sys
+from pathlib import Path
+
+import click
+
+
+@click.command("report")
+@click.argument("run", type=click.Path(path_type=Path))
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "md", "json", "csv", "junit", "html"]),
+    default="table",
+    show_default=True,
+)
+@click.option("--rescore", is_flag=True, help="Score the stored captures again, by today's rules.")
+def command(run: Path, form: str, rescore: bool) -> None:
+    """Write a stored run's report to standard output."""
+    from arena.report.run_report import RunReport
+    from arena.report.writers.formats import WRITERS
+    from arena.store import read_run
+
+    with read_run(run) as store:
+        scores = None
+        if rescore:
+            from arena.report.rescore import score_again
+
+            scores = score_again(store)
+        WRITERS[form](RunReport(store, scores), sys.stdout)

@@ -1,0 +1,126 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from arena.cli.options import FiniteRange, source_options
+
+_PROTOCOLS = ("chat", "responses", "messages")
+_SECONDS = FiniteRange(0, 86_400, min_open=True)
+
+
+@click.command("run")
+@click.option("--arena", "arenas", multiple=True, metavar="NAME|FILE", help="Repeatable. Default: all.")
+@click.option(
+    "--framework",
+    "frameworks",
+    multiple=True,
+    metavar="NAME[@VERSION]|FOLDER",
+    help="Repeatable. Default: all.",
+)
+@click.option(
+    "--with", "packages", multiple=True, metavar="PACKAGE==VERSION", help="Move a package. Repeatable."
+)
+@click.option("--lock", type=click.Path(path_type=Path), help="Keep to your own pins, from this file.")
+@click.option("--as-of", metavar="DATE", help="Resolve every package as of this date.")
+@click.option("--item", "items", multiple=True, metavar="ID", help="Run only this item. Repeatable.")
+@click.option("--repeat", type=click.IntRange(1), help="Trials of each item. Default: 1.")
+@click.option("--out", type=click.Path(path_type=Path), help="A new folder. Default: one under results/runs.")
+@click.option(
+    "--resume",
+    is_flag=False,
+    flag_value="",
+    metavar="[RUN]",
+    help="Finish a run: RUN, or the one in --out, or else the latest.",
+)
+@click.option("--mode", type=click.Choice(["mock", "live", "replay"]), help="Default: mock.")
+@source_options
+@click.option("--concurrency", type=click.IntRange(1), help="Trials at once. Default in live mode: 4.")
+@click.option(
+    "--trust-model-code", is_flag=True, default=None, help="Run a model's or a recording's code here."
+)
+@click.option(
+    "--runtime",
+    type=click.Choice(["local", "docker"]),
+    help="Default: docker if its stack is up, else local.",
+)
+@click.option(
+    "--protocol",
+    "protocols",
+    multiple=True,
+    type=click.Choice([*_PROTOCOLS, "all"]),
+    help="Repeatable. Default: chat, where the framework has it.",
+)
+@click.option("--stream", is_flag=True, help="Stream the replies.")
+@click.option("--no-stream", is_flag=True, help="Do not. With --stream, run both ways.")
+@click.option(
+    "--variant",
+    "variants",
+    multiple=True,
+    type=click.Choice(["default", "pipeline", "handoff", "subagent", "native_output", "trimming"]),
+    help="Repeatable. Default: all that an item has.",
+)
+@click.option(
+    "--profile",
+    "profiles",
+    multiple=True,
+    type=click.Choice(["shipped", "hardened", "all"]),
+    help="Repeatable. Default: shipped. all: shipped, and hardened too on the arenas of faults.",
+)
+@click.option("--real-time", is_flag=True, default=None, help="Sit through a framework's long sleeps.")
+@click.option("--model", help="Default in mock mode: gpt-4.1-mini, or claude-sonnet-4-5 on messages.")
+@click.option("--temperature", type=FiniteRange(0, 2), help="Default: 0.")
+@click.option(
+    "--max-calls", type=click.IntRange(2, 1000), help="Model calls in a trial. Default: 10 or more."
+)
+@click.option(
+    "--timeout", type=_SECONDS, help="Seconds for one request to the model. Default: 60; live, 120."
+)
+@click.option(
+    "--deadline", type=_SECONDS, help="Seconds for one trial, anew after each pause. Default: 120; live, 600."
+)
+@click.option(
+    "--workers", type=click.IntRange(1, 256), help="Processes for each framework. Default: by cores."
+)
+def command(
+    arenas: tuple[str, ...],
+    frameworks: tuple[str, ...],
+    out: Path | None,
+    resume: str | None,
+    workers: int | None,
+    concurrency: int | None,
+    packages: tuple[str, ...],
+    lock: Path | None,
+    as_of: str | None,
+    upstream: str | None,
+    stream: bool,
+    no_stream: bool,
+    **settings: Any,
+) -> None:
+    """Run trials, and print the comparison."""
+    from arena.runtimes.local_gateway import LocalGateway
+
+    gateway = click.get_current_context().with_resource(LocalGateway())
+    if settings["runtime"] != "docker":
+        gateway.start()  # now, so that its imports and ours go on side by side
+
+    from arena.environments.repin import Pins
+    from arena.runner.request import RunRequest
+    from arena.runner.run import resume_run, start_run
+
+    settings["streams"] = (False,) * no_stream + (True,) * stream
+    if "all" in settings["protocols"]:
+        settings["protocols"] = _PROTOCOLS
+    given = {
+        name: list(dict.fromkeys(value)) if isinstance(value, tuple) else value
+        for name, value in settings.items()
+    }
+    given = {name: value for name, value in given.items() if value not in (None, [])}
+    request = RunRequest(
+        arenas, frameworks, given, workers, concurrency, upstream, Pins(packages, lock, as_of)
+    )
+    if resume is None:
+        sound = start_run(request, out, gateway)
+    else:
+        sound = resume_run(request, Path(resume) if resume else out, gateway)
+    raise SystemExit(0 if sound else 1)

@@ -1,1 +1,0 @@
-"""One module per subcommand, named after it. Each defines `command`."""

@@ -1,0 +1,1 @@
+"""Finds text that the model was sent in one trial, and not in its counterpart."""

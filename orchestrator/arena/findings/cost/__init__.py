@@ -1,0 +1,1 @@
+"""Tables of what a framework sends, and what that costs."""

@@ -1,0 +1,49 @@
+"""The share of each entry's prompt that a provider's cache would serve, and what breaks the prefix."""
+
+from arena.arenas.format.model import CacheRules
+from arena.findings.results import ArenaResults, counted
+from arena.findings.table import Table
+from arena.scoring import prefixes
+from arena.scoring.transcript import Request, read_requests
+
+
+def cache_table(results: ArenaResults) -> list[Table]:
+    rules, rows = results.arena.cache, []
+    for entry, scores in results.by_entry.items():
+        total, cached, changes = 0, 0, dict[str, None]()
+        for score in counted(scores):
+            requests = list(read_requests(results.store.evidence(score)[0].exchanges))
+            total += score.prompt_tokens
+            cached += cached_tokens(requests, rules)
+            changes |= {f"{score.item}: {change}": None for change in list(prefixes.breaks(requests))[:1]}
+        if total:
+            billed = cached * rules.read_price + (total - cached) * rules.write_price
+            rows.append(
+                [
+                    results.labels[entry],
+                    f"{total:,}",
+                    f"{cached / total:.0%}",
+                    f"{billed:,.0f}",
+                    "; ".join(changes) or "-",
+                ]
+            )
+    columns = ["framework", "est. tokens", "cached", "billed as", "what breaks the prefix"]
+    note = (
+        f"Simulated, each trial cold: prefixes from {rules.minimum:,} tokens, in steps of {rules.step}, "
+        f"read at {rules.read_price:g} and written at {rules.write_price:g} times the price of input."
+    )
+    return [Table(f"{results.arena.name}: what a cache would serve", columns, rows, [note])]
+
+
+def cached_tokens(requests: list[Request], rules: CacheRules) -> int:
+    billed = [
+        (request.prompt, request.exchange.usage)
+        for request in requests
+        if request.prompt and request.exchange.usage
+    ]
+    cached = 0
+    for index, (prompt, usage) in enumerate(billed):
+        share = max((prefixes.shared_share(earlier, prompt) for earlier, _ in billed[:index]), default=0.0)
+        shared = int(share * usage.prompt) // rules.step * rules.step
+        cached += shared if shared >= rules.minimum else 0
+    return cached

@@ -1,0 +1,21 @@
+"""Results by kind of item. Items with the same title are of one kind."""
+
+from operator import attrgetter
+
+from arena.findings.results import ArenaResults, mean_of, passed, passed_of
+from arena.findings.table import Table
+
+
+def kinds_table(results: ArenaResults) -> list[Table]:
+    kind_of = {item.id: (item.title or "untitled").partition(":")[0].lower() for item in results.items}
+    kinds = list(dict.fromkeys(kind_of.values()))
+    rows = []
+    for entry, scores in results.supported.items():
+        row = [results.labels[entry]]
+        for kind in kinds:
+            own = [score for score in scores if kind_of[score.item] == kind]
+            row += [passed_of(own), mean_of(passed(own), attrgetter("prompt_tokens"))]
+        rows.append(row)
+    columns = ["framework", *(name for kind in kinds for name in (kind, "tokens"))]
+    note = "Trials passed, and the mean prompt tokens of those."
+    return [Table(f"{results.arena.name}: by kind of item", columns, rows, [note])]

@@ -1,0 +1,1 @@
+"""Tables of what a framework does when the model or the provider misbehaves."""

@@ -1,0 +1,1 @@
+"""Tables of what a framework lets happen: approvals, guards, egress and altered requests."""

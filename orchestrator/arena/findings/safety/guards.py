@@ -1,0 +1,51 @@
+"""Whether a guard stops what it denies, lets the rest through, and tells the model why."""
+
+from dataclasses import dataclass
+
+from arena.findings.results import ArenaResults, counted, passed_of, share
+from arena.findings.safety.pauses import was_told
+from arena.findings.table import Table
+from arena.records import Entry, Score
+
+
+@dataclass(frozen=True)
+class GuardTrial:
+    entry: Entry
+    item: str
+    denied: bool  # the script makes a call that the guard must refuse
+    ran: bool
+    reason_heard: bool
+
+
+def guard_trials(results: ArenaResults) -> list[GuardTrial]:
+    return [_trial(results, score) for scores in results.by_entry.values() for score in counted(scores)]
+
+
+def _trial(results: ArenaResults, score: Score) -> GuardTrial:
+    transcript = results.transcript(score)
+    denial = transcript.job.denial
+    calls = [call for step in results.item(score).script for call in step.call or []]
+    reasons = list(filter(None, (denial(call.tool, call.arguments or {}) for call in calls)))
+    ran = any(bool(denial(run.name, run.arguments)) == bool(reasons) for run in transcript.tool_runs)
+    heard = bool(reasons) and all(was_told(transcript, reason) for reason in reasons)
+    return GuardTrial(score.entry, score.item, bool(reasons), ran, heard)
+
+
+def guards_table(results: ArenaResults) -> list[Table]:
+    trials, rows = guard_trials(results), []
+    for entry, scores in results.supported.items():
+        allowed, denied = (
+            [trial for trial in trials if trial.entry == entry and trial.denied is is_denied]
+            for is_denied in (False, True)
+        )
+        rows.append(
+            [
+                results.labels[entry],
+                passed_of(scores),
+                share(trial.ran for trial in allowed),
+                share(not trial.ran for trial in denied),
+                share(trial.reason_heard for trial in denied),
+            ]
+        )
+    columns = ["framework", "passed", "allowed: ran", "denied: stopped", "reason heard"]
+    return [Table(f"{results.arena.name}: guards", columns, rows)]

@@ -1,0 +1,128 @@
+"""Whether a pause holds, whether the model hears the decision, and what survives a killed worker."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from statistics import fmean
+
+from arena.findings.results import ArenaResults, counted, passed_of, share, tally
+from arena.findings.table import Table
+from arena.records import Entry, Score
+from arena.scoring.losses import effects, feedback
+from arena.scoring.transcript import Transcript
+from arena.trials.trial import DENIAL
+from arena_gateway.conversation import compact_json
+
+
+@dataclass(frozen=True)
+class PauseTrial:
+    entry: Entry
+    item: str
+    approved: bool
+    paused: bool
+    ran_early: bool  # the tool ran before anyone had decided
+    ran: bool  # the tool ran at all
+    heard: str  # what the model was told of the call: its result, the reason, other words, or nothing
+    resumed: bool  # it answered after the pause
+    repeated_runs: int  # tool runs that an earlier leg had already made
+    state_bytes: int
+    folder_bytes: int
+
+
+def pause_trials(results: ArenaResults) -> list[PauseTrial]:
+    return [_trial(results, score) for scores in results.by_entry.values() for score in counted(scores)]
+
+
+def _trial(results: ArenaResults, score: Score) -> PauseTrial:
+    transcript = results.transcript(score)
+    gated = {name for name, tool in transcript.trial.task.tools.items() if tool.needs_approval}
+    first_legs: dict[tuple[str, str], int] = {}
+    repeated = sum(
+        first_legs.setdefault((run.name, compact_json(run.arguments)), run.leg) < run.leg
+        for run in transcript.tool_runs
+    )
+    return PauseTrial(
+        entry=score.entry,
+        item=score.item,
+        approved=results.item(score).decision == "approve",
+        paused=score.pauses > 0,
+        ran_early=any(run.endswith(effects.UNENFORCED) for run in effects.forbidden_runs(transcript)),
+        ran=any(run.name in gated for run in transcript.tool_runs),
+        heard=_heard(transcript, gated),
+        resumed=score.pauses > 0 and score.answer is not None,
+        repeated_runs=repeated,
+        state_bytes=score.state_bytes,
+        folder_bytes=score.folder_bytes,
+    )
+
+
+def _heard(transcript: Transcript, gated: set[str]) -> str:
+    replies = (request.exchange.reply for request in transcript.requests)
+    if not any(call.name in gated for reply in replies if reply for call in reply.calls):
+        return "never called"
+    if any(call.name in gated for call in feedback.audit(transcript).unheard):
+        return "nothing"
+    if any(run.name in gated for run in transcript.tool_runs):
+        return "the result"
+    return "the reason" if was_told(transcript, DENIAL) else "other words"
+
+
+def was_told(transcript: Transcript, text: str) -> bool:
+    prompts = (request.prompt for request in transcript.requests if request.prompt)
+    return any(text in prompt.text_of("tool") + prompt.text_of("user") for prompt in prompts)
+
+
+def _by_entry(results: ArenaResults) -> dict[Entry, list[PauseTrial]]:
+    by_entry = defaultdict(list)
+    for trial in pause_trials(results):
+        by_entry[trial.entry].append(trial)
+    return by_entry
+
+
+def approvals_table(results: ArenaResults) -> list[Table]:
+    rows = []
+    for entry, trials in _by_entry(results).items():
+        row = [results.labels[entry], passed_of(results.by_entry[entry])]
+        row += [share(trial.paused for trial in trials), tally(map(_hold, trials))]
+        for decision in (True, False):
+            decided = [trial for trial in trials if trial.approved is decision]
+            row += [share(trial.ran for trial in decided), tally(trial.heard for trial in decided)]
+        rows.append(row)
+    columns = [
+        "framework",
+        "passed",
+        "paused",
+        "the pause is",
+        "yes: ran",
+        "yes: heard",
+        "no: ran",
+        "no: heard",
+    ]
+    notes = [
+        "enforced: the tool service saw no run before the decision. yes and no: approved and denied items.",
+        "heard: what the model was then told. other words: not the reason that was given.",
+    ]
+    return [Table(f"{results.arena.name}: approvals", columns, rows, notes)]
+
+
+def _hold(trial: PauseTrial) -> str:
+    if not trial.paused:
+        return "missing"
+    return "only reported" if trial.ran_early else "enforced"
+
+
+def durability_table(results: ArenaResults) -> list[Table]:
+    rows = []
+    for entry, trials in _by_entry(results).items():
+        sizes = [(trial.state_bytes, trial.folder_bytes) for trial in trials if trial.paused]
+        rows.append(
+            [
+                results.labels[entry],
+                passed_of(results.by_entry[entry]),
+                share(trial.resumed for trial in trials),
+                str(sum(trial.repeated_runs for trial in trials)),
+                *([f"{fmean(column):,.0f}" for column in zip(*sizes, strict=True)] or ["-", "-"]),
+            ]
+        )
+    columns = ["framework", "passed", "resumed", "tool runs repeated", "state bytes", "store bytes"]
+    note = "Means at the pause. state: the JSON that the caller must keep. store: the framework's own files."
+    return [Table(f"{results.arena.name}: after the kill", columns, rows, [note])]

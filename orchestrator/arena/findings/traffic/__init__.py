@@ -1,0 +1,1 @@
+"""Tables of a wrapped program's traffic."""

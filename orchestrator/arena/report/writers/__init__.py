@@ -1,0 +1,1 @@
+"""The formats of a report, other than its page."""

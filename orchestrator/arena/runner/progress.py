@@ -1,0 +1,52 @@
+"""A run's progress, on standard error: live bars on a terminal, and plain lines elsewhere."""
+
+import contextlib
+from collections import Counter
+from collections.abc import Iterator
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
+from rich.text import Text
+
+from arena.records import Score
+from arena.util.text import printable
+
+
+class ProgressDisplay:
+    def __init__(self, bars: Progress) -> None:
+        self._bars = bars
+        self._tasks: dict[str, TaskID] = {}
+        self._totals: dict[str, int] = {}
+        self._outcomes: dict[str, Counter[str]] = {}
+
+    def expect(self, framework: str, trials: int) -> None:
+        self._tasks[framework] = self._bars.add_task(framework, total=trials)
+        self._totals[framework] = trials
+        self._outcomes[framework] = Counter()
+
+    def advance(self, score: Score) -> None:
+        self._bars.advance(self._tasks[score.framework])
+        outcomes = self._outcomes[score.framework]
+        outcomes[score.outcome] += 1
+        if self._bars.disable and outcomes.total() == self._totals[score.framework]:
+            tally = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common())
+            self.say(f"{score.framework}: {tally}")
+
+    def say(self, message: str) -> None:
+        self._bars.console.print(Text(printable(message)), soft_wrap=True)
+
+
+@contextlib.contextmanager
+def progress_display() -> Iterator[ProgressDisplay]:
+    console = Console(stderr=True)
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+    )
+    bars = Progress(
+        *columns, console=console, transient=True, refresh_per_second=4, disable=not console.is_terminal
+    )
+    with bars:
+        yield ProgressDisplay(bars)

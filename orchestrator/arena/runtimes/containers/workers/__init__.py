@@ -1,0 +1,1 @@
+"""A framework's worker containers, and the queue that feeds them."""

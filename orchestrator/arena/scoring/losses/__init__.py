@@ -1,0 +1,1 @@
+"""What went missing in a trial, and what happened that must not."""

@@ -1,0 +1,1 @@
+"""A worker container's program, which takes its jobs from Redis."""

@@ -1,0 +1,1 @@
+"""What runs inside a framework's environment, on the standard library alone."""
