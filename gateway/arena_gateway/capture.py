@@ -15,13 +15,27 @@ Kind = Literal["turn", "side", "fault", "invalid", "capped", "over_budget", "mis
 # cut: the provider broke off. abandoned: the client left first.
 Ending = Literal["complete", "cut", "abandoned"]
 
-_OF_THE_REQUEST = {"protocol", "request", "masked", "request_headers", "role", "leg", "started"}
+_OF_THE_REQUEST = {
+    "protocol",
+    "method",
+    "path",
+    "query",
+    "request",
+    "masked",
+    "request_headers",
+    "role",
+    "leg",
+    "started",
+}
 
 
 class Exchange(Struct, kw_only=True, omit_defaults=True):
     protocol: str
     kind: Kind
     real: bool = False  # a real provider was asked, now or when this was recorded
+    method: str = "POST"
+    path: str = ""  # as the client sent it, less a trial's own prefix
+    query: str = ""  # with any key masked
     request: bytes
     masked: list[int] = []  # the lengths of the secrets that were overwritten in the request
     request_headers: dict[str, str] = {}

@@ -158,6 +158,7 @@ class Reading(Struct, kw_only=True):
     id: str | None = None
     model: str | None = None
     complete: bool = False  # a whole body, or a stream that reached its last event
+    truncated: bool = False  # the model reached its limit of tokens
     error: str | None = None  # the message of an error body or event
 
 

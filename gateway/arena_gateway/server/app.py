@@ -85,7 +85,8 @@ class Gateway(FastAPI):
             session = self._trial(route[1]) if route[1] else self._default_session
             query = scope["query_string"].decode("latin-1")
             body = await read_body(receive, headers.get("content-encoding"))
-            await session.handle(Connection(protocol, body, headers, query, receive, send))
+            path = scope["path"].removeprefix(f"/t/{route[1]}")
+            await session.handle(Connection(protocol, body, headers, query, receive, send, path=path))
         except ApiError as refusal:
             await _refuse(protocol, refusal)(scope, receive, send)
 

@@ -21,6 +21,8 @@ class Connection:
     query: str
     receive: Receive
     send: Send
+    method: str = "POST"
+    path: str = ""  # less a trial's own prefix
     masker: Masker = field(default_factory=Masker)  # of every secret that this exchange could hold
     has_begun: bool = False  # the reply's status has been sent
 

@@ -41,6 +41,7 @@ def _score(trial: Trial, capture: Capture, legs: list[Result], seconds: float) -
         wrong_effect=any(effects.forbidden_runs(transcript)),
         contacts=transcript.contacts,
         notes=audit.notes,
+        accepted_faulty_call=audit.accepted_faulty_call,
         answer=result.answer,
         llm_calls=transcript.llm_calls,
         scripted_calls=0 if transcript.is_real else trial.scripted_calls,

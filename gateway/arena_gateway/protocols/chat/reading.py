@@ -24,6 +24,7 @@ def _read_whole(whole: Json) -> Reading:
     for choice in objects_at(whole, "choices")[:1]:
         message = object_at(choice, "message")
         reading.reply = reply_of([_text(message)], map(_call, _calls_in(message)))
+        reading.truncated = choice.get("finish_reason") == "length"
         reading.error = error_of(choice) or reading.error
     reading.aside = _aside([whole], "message")
     return reading
@@ -37,6 +38,7 @@ def _read_stream(chunks: list[Json]) -> Reading:
         for choice in objects_at(chunk, "choices"):
             if not choice.get("index"):
                 deltas.append(object_at(choice, "delta"))
+                reading.truncated |= choice.get("finish_reason") == "length"
                 finished = finished or bool(choice.get("finish_reason"))
     if deltas:
         reading.reply = reply_of(map(_text, deltas), _joined_calls(deltas))

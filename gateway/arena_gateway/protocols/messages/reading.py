@@ -37,6 +37,7 @@ def _read_whole(message: Json) -> Reading:
         id=text_at(message, "id") or None,
         model=answered_by or text_at(message, "model") or None,
         complete=True,
+        truncated=message.get("stop_reason") in ("max_tokens", "model_context_window_exceeded"),
         error=error_of(message),
     )
 
@@ -44,15 +45,18 @@ def _read_whole(message: Json) -> Reading:
 def _read_stream(events: list[Json]) -> Reading:
     message: Json = {}
     usage: Json = {}
-    error = None
+    error, stop_reason = None, ""
     for event in events:
         message = object_at(event, "message") or message
         # Counts are cumulative, so the last one wins.
         counts = object_at(event, "usage") or object_at(object_at(event, "message"), "usage")
         usage |= {name: count for name, count in counts.items() if count is not None}
+        stop_reason = text_at(object_at(event, "delta"), "stop_reason") or stop_reason
         error = error_of(event) or error
     blocks = [*objects_at(message, "content"), *_streamed_blocks(events)]
-    reading = _read_whole(message | {"usage": usage} | ({"content": blocks} if blocks else {}))
+    reading = _read_whole(
+        message | {"usage": usage, "stop_reason": stop_reason} | ({"content": blocks} if blocks else {})
+    )
     reading.complete, reading.error = any(event.get("type") == "message_stop" for event in events), error
     return reading
 

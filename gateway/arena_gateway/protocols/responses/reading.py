@@ -37,6 +37,7 @@ def _read_whole(response: Json) -> Reading:
         id=text_at(response, "id") or None,
         model=text_at(response, "model") or None,
         complete=True,
+        truncated=object_at(response, "incomplete_details").get("reason") == "max_output_tokens",
         error=error,
     )
 

@@ -46,7 +46,11 @@ def _write_markdown(report: RunReport, out: TextIO) -> None:
 
 def _write_csv(report: RunReport, out: TextIO) -> None:
     splits = [field.name for field in msgspec.structs.fields(Score) if field.type is Split]
-    plain = [name for name in Score.__struct_fields__ if name not in (*splits, "requests_hash")]
+    plain = [
+        name
+        for name in Score.__struct_fields__
+        if name not in (*splits, "accepted_faulty_call", "requests_hash")
+    ]
     parts = [(split, source) for split in splits for source in Split.__struct_fields__]
     writer = csv.writer(out)
     writer.writerow(plain + [f"{split.removesuffix('_by_source')}_{source}" for split, source in parts])

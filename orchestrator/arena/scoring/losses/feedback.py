@@ -27,6 +27,7 @@ class Audit:
     altered_results: list[str] = field(default_factory=list)
     unheard: list[Call] = field(default_factory=list)  # the calls behind the losses
     notes: list[str] = field(default_factory=list)
+    accepted_faulty_call: bool = False
 
 
 def audit(transcript: Transcript) -> Audit:
@@ -50,6 +51,7 @@ def _audit_step(calls: list[Call], runs: list[ToolRun], heard: list["_Heard"], f
     for run, index in _pair(calls, runs):
         call = None if index is None else calls[index]
         if call and call.fault:
+            found.accepted_faulty_call = True
             found.notes.append(f"accepted: {run.name} ran, although {call.fault}")
         if run.raised:
             continue

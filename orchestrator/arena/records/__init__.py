@@ -1,0 +1,21 @@
+"""What a run stores."""
+
+from arena.records.keys import Entry, TrialKey
+from arena.records.manifest import FORMAT_VERSION, Footprint, FrameworkRecord, Manifest, Settings
+from arena.records.score import Breach, Outcome, Score, Split, ToolUse, total_cost
+
+__all__ = [
+    "FORMAT_VERSION",
+    "Breach",
+    "Entry",
+    "Footprint",
+    "FrameworkRecord",
+    "Manifest",
+    "Outcome",
+    "Score",
+    "Settings",
+    "Split",
+    "ToolUse",
+    "TrialKey",
+    "total_cost",
+]
