@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["support.stored_runs"]
+
 # A shell starts background jobs with Ctrl-C ignored, and the processes under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -13,3 +15,9 @@ def outside_data():
     folder = os.environ.get("WIREARENA_TEST_DATA")
     assert folder and Path(folder).is_dir(), "Name the data folder: make test-data DATA=FOLDER"
     return Path(folder)
+
+
+@pytest.fixture(autouse=True)
+def _no_ambient_keys(monkeypatch):
+    for name in [name for name in os.environ if name.endswith("_API_KEY")]:
+        monkeypatch.delenv(name)
