@@ -42,7 +42,7 @@ _WITHOUT_A_SCRIPT = ("kinds", "teams", "records")  # these hold for a real model
 
 def tables_of(results: ArenaResults) -> list[Table]:
     settings, names = results.store.manifest.settings, results.arena.tables
-    if not settings.is_traffic:
+    if not results.store.manifest.is_traffic:
         if settings.mode != "mock" and results.arena.live:  # an arena's own tables may assume its script
             names = ["scorecard", "cost", *(name for name in names if name in _WITHOUT_A_SCRIPT), "losses"]
         elif settings.repeat > 1:

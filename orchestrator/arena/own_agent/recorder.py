@@ -114,7 +114,7 @@ def _with(score: Score, exchanges: Collection[Exchange]) -> Score:
 def record_traffic(folder: Path, settings: Settings) -> Iterator[Traffic]:
     declaration = Declaration(title="A client of the gateway", requirements=[])
     record = FrameworkRecord(reference="", version="", lock_hash="", adapter_hash="", declaration=declaration)
-    manifest = new_manifest(settings, [CLIENT], {CLIENT.framework: record}, [ARENA], planned_trials=1)
+    manifest = new_manifest(settings, [CLIENT], {CLIENT.framework: record}, [ARENA], 1, kind="traffic")
     with create_run(folder, manifest, [ARENA], page_size=_PAGE_SIZE) as store:
         traffic = Traffic(store)
         try:

@@ -1,7 +1,7 @@
 """What a run stores."""
 
 from arena.records.keys import Entry, TrialKey
-from arena.records.manifest import FORMAT_VERSION, Footprint, FrameworkRecord, Manifest, Settings
+from arena.records.manifest import FORMAT_VERSION, Footprint, FrameworkRecord, Manifest, RunKind, Settings
 from arena.records.score import Breach, Outcome, Score, Split, ToolUse, total_cost
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "FrameworkRecord",
     "Manifest",
     "Outcome",
+    "RunKind",
     "Score",
     "Settings",
     "Split",

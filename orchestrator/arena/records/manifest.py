@@ -1,5 +1,7 @@
 """What a run says of itself."""
 
+from typing import Literal
+
 from msgspec import Struct, field
 
 from arena.frameworks import Declaration
@@ -7,6 +9,9 @@ from arena.records.keys import Entry
 from arena_gateway.billing.budget import Spent
 
 FORMAT_VERSION = 1
+
+# trials: items that we ran through frameworks. traffic: what one client sent to `serve` or `wrap`.
+RunKind = Literal["trials", "traffic"]
 
 
 class Settings(Struct, kw_only=True):
@@ -37,11 +42,6 @@ class Settings(Struct, kw_only=True):
     timeout: float = 60.0
     deadline: float = 120.0
 
-    @property
-    def is_traffic(self) -> bool:
-        """Whether it holds one client's traffic, from `serve` or `wrap`, and not trials of ours."""
-        return self.runtime == "none"
-
 
 class Footprint(Struct, kw_only=True):
     packages: int
@@ -63,6 +63,7 @@ class FrameworkRecord(Struct, kw_only=True):
 
 class Manifest(Struct, kw_only=True):
     format_version: int
+    kind: RunKind = "trials"
     wirearena: str
     created: str
     platform: str
@@ -74,6 +75,14 @@ class Manifest(Struct, kw_only=True):
     planned_trials: int
     spent: Spent = field(default_factory=Spent)
     images: dict[str, str] = {}  # digests of the images that are no framework's
+
+    def __post_init__(self) -> None:
+        if self.format_version == 1 and self.settings.runtime == "none":  # how that format marks traffic
+            self.kind = "traffic"
+
+    @property
+    def is_traffic(self) -> bool:
+        return self.kind == "traffic"
 
     def volatile(self, framework: str) -> list[str]:
         """The patterns of request text that varies from run to run."""

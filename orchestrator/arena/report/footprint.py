@@ -22,4 +22,4 @@ def footprint_cells(footprint: Footprint | None) -> list[str]:
 
 def footprint_table(manifest: Manifest) -> Table:
     rows = [[name, *footprint_cells(record.footprint)] for name, record in manifest.frameworks.items()]
-    return Table("Footprint", ["framework", *COLUMNS], [] if manifest.settings.is_traffic else rows, [METHOD])
+    return Table("Footprint", ["framework", *COLUMNS], [] if manifest.is_traffic else rows, [METHOD])

@@ -71,7 +71,7 @@ def _check_mode(mode: str, given: dict[str, Any], upstream: str | None) -> None:
 def _plan_replay(request: RunRequest, given: dict[str, Any]) -> Plan:
     with read_run(Path(given["recording"])) as recording:
         manifest, recorded = recording.manifest, {arena.name: arena for arena in recording.arenas}
-        is_traffic = manifest.settings.is_traffic
+        is_traffic = manifest.is_traffic
         chosen = [name for name in request.frameworks if name != "all"]
         if not (is_traffic or given.get("trust_model_code")) and (code := _own_code(recording, bool(chosen))):
             raise InputError(f"The recording would run {code}. If you trust it, add --trust-model-code.")

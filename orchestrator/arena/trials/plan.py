@@ -10,7 +10,7 @@ from itertools import product
 from arena.arenas.format.model import Arena
 from arena.errors import InputError, unknown
 from arena.frameworks import Framework
-from arena.records import FORMAT_VERSION, Entry, FrameworkRecord, Manifest, Settings
+from arena.records import FORMAT_VERSION, Entry, FrameworkRecord, Manifest, RunKind, Settings
 from arena.trials.input_hashes import input_hashes
 from arena.trials.task import Task, tasks_of
 from arena.trials.trial import Trial
@@ -85,9 +85,11 @@ def new_manifest(
     frameworks: dict[str, FrameworkRecord],
     arenas: list[Arena],
     planned_trials: int,
+    kind: RunKind = "trials",
 ) -> Manifest:
     return Manifest(
         format_version=FORMAT_VERSION,
+        kind=kind,
         wirearena=version("wirearena"),
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         platform=f"{platform.system()} {platform.machine()}",

@@ -27,7 +27,7 @@ def recording(source: Path, out: Path | None, name: str) -> None:
             "description": f"The recorded turns of {settings.model or 'a model'}.",
             "model_written": True,
         }
-        items = (items_of_traffic if settings.is_traffic else items_of_run)(store, _say)
+        items = (items_of_traffic if store.manifest.is_traffic else items_of_run)(store, _say)
         _write(arena_text(head, items, _say), out)
 
 

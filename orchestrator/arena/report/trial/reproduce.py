@@ -11,7 +11,7 @@ _CONTROLS = ("model", "temperature", "max_calls", "timeout", "deadline")
 def reproduce(manifest: Manifest, trial: TrialKey) -> str | None:
     """None for a client's traffic, which wirearena did not start."""
     settings, record = manifest.settings, manifest.frameworks[trial.framework]
-    if settings.is_traffic:
+    if manifest.is_traffic:
         return None
     arena = trial.arena if built_in_path(trial.arena).exists() else f"{trial.arena}.yaml"
     words = ["arena", "run", "--framework", record.reference, "--arena", arena, "--item", trial.item]

@@ -57,7 +57,7 @@ def _write_csv(report: RunReport, out: TextIO) -> None:
     for score in report.scores:
         cells = [_cell(getattr(score, name)) for name in plain]
         shares = [getattr(getattr(score, split), source) for split, source in parts]
-        writer.writerow(cells + ([""] * len(parts) if report.manifest.settings.is_traffic else shares))
+        writer.writerow(cells + ([""] * len(parts) if report.manifest.is_traffic else shares))
 
 
 def _cell(value: object) -> str:
