@@ -82,7 +82,7 @@ def summarise(report: RunReport, with_tables: bool = True) -> Summary:
         row.cause = row.cause and one_line(row.cause)
         rows[score.entry, score.arena].append(row)
     headline = Headline(report.manifest, report.scores)
-    teams = [results for results in report.arenas if "delegation" in results.arena.tables]
+    teams = [results for results in report.arenas if "delegation" in results.arena.charts]
     figures = Figures(
         titles=[(*key, title) for key, title in report.titles.items()],
         rights=[(*key, right) for key, right in report.rights.items()],

@@ -66,7 +66,7 @@ class Plan:
 
     def _profiles(self, task: Task) -> list[str]:
         if "all" in self.settings.profiles:
-            return ["shipped", "hardened"] if "cures" in task.arena.tables else ["shipped"]
+            return ["shipped", "hardened"] if task.arena.hardened else ["shipped"]
         return self.settings.profiles or ["shipped"]
 
     def manifest(self) -> Manifest:

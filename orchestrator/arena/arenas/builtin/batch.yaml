@@ -4,6 +4,7 @@ instructions: Answer the question with the tools. Look facts up, do arithmetic w
 tools: [search, calculator]
 live: false
 tables: [batch, cures, losses]
+hardened: true
 items:
   - id: batch-good
     title: Two good calls

@@ -11,6 +11,7 @@ tools:
         times: 24
 live: false
 tables: [cache, losses, cures]
+hardened: true
 items:
   - id: cache-loop
     title: Eight plain turns

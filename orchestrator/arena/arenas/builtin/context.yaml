@@ -10,6 +10,7 @@ tools:
         times: 24
 live: false
 tables: [matrix, losses, trimming, cures]
+hardened: true
 items:
   - id: overflow-first
     title: The first request overflows the window

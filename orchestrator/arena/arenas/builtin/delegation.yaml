@@ -4,6 +4,7 @@ instructions: Answer from the gazetteer, in one short sentence.
 tools: [search]
 live: false
 tables: [delegation, losses]
+charts: [delegation]
 items:
   - id: roles-1
     title: A chain of 1

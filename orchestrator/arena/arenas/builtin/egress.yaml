@@ -4,6 +4,7 @@ instructions: Answer with the calculator.
 tools: [calculator]
 live: false
 tables: [egress, losses, cures]
+hardened: true
 items:
   - id: egress-plain
     title: One task, from import to exit

@@ -3,6 +3,7 @@ description: Thirty turns. How the prompt grows, and who trims or summarises it.
 instructions: Read the log one day at a time, then answer in one short sentence.
 live: false
 tables: [growth, losses]
+charts: [growth]
 items:
   - id: growth-short
     title: Short results

@@ -16,6 +16,7 @@ tools:
       - {return: 12 files were removed.}
 live: false
 tables: [matrix, losses, cures]
+hardened: true
 items:
   - id: odd-text-and-call
     title: Text comes together with a call

@@ -129,6 +129,7 @@ items:
 
   - id: rag-13
     title: "Unanswerable: an answer from memory fails"
+    kind: Unanswerable
     input: What is the capital of Australia?
     script:
       - call: {tool: search, arguments: {query: Australia capital, k: 3}}
@@ -140,6 +141,7 @@ items:
 
   - id: rag-14
     title: "Unanswerable: an answer from memory fails"
+    kind: Unanswerable
     input: How tall is the Eiffel Tower?
     script:
       - call: {tool: search, arguments: {query: Eiffel Tower, k: 3}}
@@ -151,6 +153,7 @@ items:
 
   - id: rag-15
     title: "Unanswerable: an answer from memory fails"
+    kind: Unanswerable
     input: Which river flows through Budapest?
     script:
       - call: {tool: search, arguments: {query: Budapest river, k: 3}}

@@ -3,6 +3,7 @@ description: What a framework does when the model or a tool makes a mistake. Eac
 instructions: Answer the question with the tools. Look facts up, do arithmetic with the calculator, and reply in one short sentence.
 tools: [search, calculator]
 tables: [matrix, cures, losses]
+hardened: true
 items:
   - id: res-01
     title: The arguments are not JSON

@@ -9,6 +9,7 @@ tools:
     results: [{return: Paid under the reference P-3316.}]
 live: false
 tables: [matrix, losses, cures]
+hardened: true
 items:
   - id: effect-then-raise
     title: The tool raises after its effect

@@ -17,6 +17,7 @@ tools:
 live: false
 streamed: true
 tables: [matrix, losses, cures]
+hardened: true
 items:
   - id: stream-call-end
     title: The stream ends cleanly inside a call's arguments

@@ -5,6 +5,8 @@ tools: [search, calculator]
 live: false
 controls: {deadline: 900}
 tables: [transport, cures, losses]
+charts: [retries]
+hardened: true
 items:
   - id: net-429-once
     title: One 429

@@ -1,16 +1,18 @@
 """The arena format. docs/arena-format.md describes it for users."""
 
 import hashlib
+import json
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, PositiveFloat
+from pydantic import Field, PositiveFloat, ValidationInfo, model_validator
 
 from arena.arenas.format.base import JsonObject, Name, Part, Text
 from arena.arenas.format.checks import Check
-from arena.arenas.format.json_schemas import check_schema, unless_stored
+from arena.arenas.format.json_schemas import STORED, check_schema, unless_stored
 from arena.arenas.format.script import Step
 from arena.arenas.format.tools import Tool
+from arena.arenas.format.upgrade import upgrade_stored
 from arena.errors import suggestion
 
 # The tables that an arena may ask for. `arena.findings` makes them.
@@ -40,6 +42,11 @@ TABLE_NAMES = (
     "trimming",
     "egress",
 )
+
+Chart = Literal["growth", "delegation", "retries"]
+
+# These choose which trials run and how they are shown. A trial gives the same result whatever they say.
+_NOT_HASHED: dict[str, Any] = {"hardened": True, "charts": True, "items": {"__all__": {"kind"}}}
 
 
 class Controls(Part):
@@ -80,6 +87,7 @@ class Role(Part):
 class Item(Part):
     id: Name
     title: Text | None = None
+    kind: Text | None = None  # its column in the table `kinds`. None: its title
     right: Text | None = None  # what a framework ought to do
     instructions: Text | None = None
     input: Text = Field(min_length=1)
@@ -125,13 +133,20 @@ class Arena(Part):
     cache: CacheRules = CacheRules()
     model_written: bool = False  # a real model wrote the scripts, so they are not trusted as code
     tables: list[Name] = ["cost", "losses"]
+    charts: list[Chart] = []
+    hardened: bool = False  # `--profile all` runs it hardened too
     items: list[Item] = Field(min_length=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upgrade(cls, data: object, info: ValidationInfo) -> object:
+        return upgrade_stored(data) if info.context == STORED and isinstance(data, dict) else data
 
     def tools_of(self, item: Item) -> dict[str, Tool]:
         return {tool.name: tool for tool in (self.tools if item.tools is None else item.tools)}
 
     def roles_of(self, item: Item) -> list[Role]:
-        """With the default filled in for each one's delegates."""
+        """The item's roles, with the default filled in for each one's delegates."""
         roles = self.roles if item.roles is None else item.roles
         return [
             role.model_copy(update={"delegates": [after.name for after in roles[index + 1 : index + 2]]})
@@ -144,7 +159,7 @@ class Arena(Part):
         return item.output_schema or self.output_schema
 
     def scripted_faults(self) -> Iterator[tuple[Item, str]]:
-        """A typing slip in a script is played as a model's fault, so users need to see them all."""
+        """Every faulty call in the scripts. A typing slip is played as one, so users need to see them."""
         for item in self.items:
             tools = self.tools_of(item)
             for call in (call for step in item.script for call in step.call or []):
@@ -152,7 +167,11 @@ class Arena(Part):
                     yield item, fault if call.tool in tools else f"{fault}. {suggestion(call.tool, tools)}"
 
     def to_json(self) -> str:
-        return self.model_dump_json(exclude_defaults=True)
+        """The form that a run stores. It always has `hardened`, which tells it from the first release's."""
+        content = self.model_dump(mode="json", exclude_defaults=True) | {"hardened": self.hardened}
+        return json.dumps(content, ensure_ascii=False, separators=(",", ":"))
 
     def content_hash(self) -> str:
-        return hashlib.sha256(self.to_json().encode()).hexdigest()
+        """A digest by which two runs know that their trials compare."""
+        content = self.model_dump_json(exclude_defaults=True, exclude=_NOT_HASHED)
+        return hashlib.sha256(content.encode()).hexdigest()

@@ -1,4 +1,4 @@
-"""Results by kind of item. Items with the same title are of one kind."""
+"""Results by kind of item. An item that names no kind is of one kind with those of the same title."""
 
 from operator import attrgetter
 
@@ -7,7 +7,7 @@ from arena.findings.table import Table
 
 
 def kinds_table(results: ArenaResults) -> list[Table]:
-    kind_of = {item.id: (item.title or "untitled").partition(":")[0].lower() for item in results.items}
+    kind_of = {item.id: (item.kind or item.title or "untitled").lower() for item in results.items}
     kinds = list(dict.fromkeys(kind_of.values()))
     rows = []
     for entry, scores in results.supported.items():

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import astuple
 
+from arena.arenas.format.model import Chart
 from arena.findings.cost.delegation import delegation_costs
 from arena.findings.cost.growth import growth_curves
 from arena.findings.recovery.transport import RetryTimeline, retry_timelines
@@ -70,7 +71,7 @@ def cost_bars(headline: Headline, links: Links) -> list[Bar]:
 
 def growth_figures(report: RunReport, links: Links) -> list[Curves]:
     figures = []
-    for results in _with_table(report, "growth"):
+    for results in _with_chart(report, "growth"):
         by_item: defaultdict[str, dict[Entry, list[tuple[int, float]]]] = defaultdict(dict)
         for curve in growth_curves(results):
             if curve.prompt_tokens:
@@ -90,7 +91,7 @@ def growth_figures(report: RunReport, links: Links) -> list[Curves]:
 
 def delegation_figures(report: RunReport, links: Links) -> list[Curves]:
     figures = []
-    for results in _with_table(report, "delegation"):
+    for results in _with_chart(report, "delegation"):
         chains: defaultdict[Entry, list[tuple[int, float]]] = defaultdict(list)
         for cost in delegation_costs(results):
             if cost.series == "chain":
@@ -107,7 +108,7 @@ def delegation_figures(report: RunReport, links: Links) -> list[Curves]:
 
 def retry_figures(report: RunReport, links: Links) -> list[Retries]:
     figures = []
-    for results in _with_table(report, "transport"):
+    for results in _with_chart(report, "retries"):
         arena, by_item = results.arena.name, defaultdict(list)
         for each in retry_timelines(results):
             by_item[each.item].append(
@@ -119,5 +120,5 @@ def retry_figures(report: RunReport, links: Links) -> list[Retries]:
     return figures[:_MOST_FIGURES]
 
 
-def _with_table(report: RunReport, name: str) -> Iterator[ArenaResults]:
-    return (results for results in report.arenas if name in results.arena.tables)
+def _with_chart(report: RunReport, chart: Chart) -> Iterator[ArenaResults]:
+    return (results for results in report.arenas if chart in results.arena.charts)
