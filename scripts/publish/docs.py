@@ -9,6 +9,7 @@ from pathlib import Path
 from scripts.publish.picture import draw
 
 from arena.errors import InputError, unknown
+from arena.findings.results import with_traits
 from arena.findings.table import Table
 from arena.guide import advise
 from arena.guide.needs import Needs
@@ -43,7 +44,7 @@ def generated_files(summary: Summary, root: Path) -> tuple[dict[Path, str], list
 
 def offered_tables(summary: Summary) -> dict[str, Table]:
     headline = Headline(summary.manifest, summary.scores)
-    own = [_results_of(name, summary, headline) for name in summary.manifest.frameworks]
+    own = [_results_of(name, summary) for name in summary.manifest.frameworks]
     tables = {table.title: table for table in [headline.table(), *own, *summary.figures.tables]}
     for title, needs in _EXAMPLE_NEEDS.items():
         with contextlib.suppress(InputError):  # these results lack its arenas, so a doc cannot ask for it
@@ -70,7 +71,7 @@ def _filled(text: str, tables: dict[str, Table], problems: list[str]) -> Iterato
             yield f"\n{markdown_table(tables[title])}\n\n"
 
 
-def _results_of(framework: str, summary: Summary, headline: Headline) -> Table:
+def _results_of(framework: str, summary: Summary) -> Table:
     record = summary.manifest.frameworks[framework]
     declaration, scores = record.declaration, [s for s in summary.scores if s.framework == framework]
     rows = [["version", declaration.package, record.version]] if declaration.package else []
@@ -80,8 +81,8 @@ def _results_of(framework: str, summary: Summary, headline: Headline) -> Table:
     rows += [["breaks", invariant, how] for invariant, how in declaration.breaks.items()]
     rows += [["hardened", cure.setting, f"cures {', '.join(cure.cures)}"] for cure in declaration.hardened]
     for first, *rest in alike_losses([s for s in scores if s.profile == "shipped"], summary.titles):
-        traits = headline.labels[first.entry].removeprefix(framework)
-        subject = f"{first.arena}/{first.item}" + f" and {len(rest)} more" * bool(rest) + traits
+        more = f" and {len(rest)} more" if rest else ""
+        subject = with_traits(f"{first.arena}/{first.item}{more}", first.entry)
         title = summary.titles.get((first.arena, first.item))
         rows.append(
             [ending(first), subject, ": ".join(filter(None, [title, one_line(first.cause or "", 160)]))]

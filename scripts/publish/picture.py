@@ -14,7 +14,7 @@ def draw(summary: Summary) -> str:
     usual = summary.manifest.entries[0].protocol
     rows = [
         (
-            entry.framework + " *" * (entry.protocol != usual),
+            entry.framework if entry.protocol == usual else f"{entry.framework} *",
             astuple(split),
             len(headline.lost(entry, "silent")),
         )

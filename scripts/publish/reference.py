@@ -17,9 +17,6 @@ from arena.report.run_report import RunReport
 from arena.report.summary import SUMMARY, Figures, Summary, summarise
 from arena.store import MANIFEST, read_run
 
-# Messages and a pause's state hold ids and times.
-_VARYING_COLUMNS = ("cause", "state bytes", "store bytes")
-
 
 def reference_summary(run: Path) -> Summary:
     with read_run(run) as store:
@@ -37,7 +34,7 @@ def reference_summary(run: Path) -> Summary:
 
 
 def without_this_machine(text: str) -> str:
-    """An error's message may name a folder, or the gateway's address."""
+    """Masks this machine's folders and the gateway's address, which an error's message may name."""
     folders = {str(folder) for folder in (Path.home(), Path.cwd(), sys.prefix, tempfile.gettempdir())} - {"/"}
     paths = "|".join(map(re.escape, folders))
     text = re.sub(rf"(?<![\w.])({paths})/[^\s'\"\\]*", "<path>", text)
@@ -63,7 +60,7 @@ def _holds_records(value: object) -> bool:
 
 
 def differences(reference: Summary, fresh: Summary) -> Iterator[str]:
-    """In all that does not depend on the clock or the machine. An improvement is a difference too."""
+    """Each difference, an improvement too, in all that does not depend on the clock or the machine."""
     sides = (Side("", summary.manifest, summary.scores) for summary in (reference, fresh))
     comparison = compare(next(sides), next(sides), Leeway(tolerance=0), force=True)
     yield from comparison.incomparable
@@ -87,7 +84,14 @@ def differences(reference: Summary, fresh: Summary) -> Iterator[str]:
 
 
 def _fixed_part(table: Table, volatile: set[str]) -> list[list[str]]:
-    """A framework with volatile text is held to its trials' figures, which have a tolerance."""
-    rows = [row for row in table.rows if re.split(r"[ @]", row[0])[0] not in volatile]
-    columns = [index for index, name in enumerate(table.columns) if name not in _VARYING_COLUMNS]
+    """The cells that every run agrees on.
+
+    A framework with volatile text is left out, and held to its trials' figures, which have a tolerance.
+    """
+    rows = [
+        row
+        for row, subject in table.rows_with_subjects()
+        if not (subject.entry and subject.entry.framework in volatile)
+    ]
+    columns = [index for index in range(len(table.columns)) if index not in table.varying_columns]
     return [table.columns, *([] if table.varies else ([row[index] for index in columns] for row in rows))]

@@ -1,3 +1,4 @@
+import copy
 import re
 import subprocess
 import sys
@@ -13,6 +14,8 @@ from support import ROOT, write
 from support.reports import LONGER_PROMPT, doctored
 
 from arena.errors import InputError
+from arena.findings.table import Subject, Table
+from arena.records import Entry
 from arena.report.summary import Summary, read_summary
 from arena.store import create_run, read_run
 
@@ -78,10 +81,23 @@ def test_a_fresh_run_differs_only_if_its_figures_do(good, tmp_path):
 
 def test_a_stale_table_is_a_difference(summary):
     first, *rest = summary.figures.tables
-    tables = [replace(first, rows=first.rows[1:]), *rest]
+    tables = [replace(first, rows=first.rows[1:], row_subjects=first.row_subjects[1:]), *rest]
     stale = Summary(summary.manifest, msgspec.structs.replace(summary.figures, tables=tables))
     [found] = differences(stale, summary)
     assert first.title in found
+
+
+def test_only_a_varying_column_or_a_volatile_framework_may_differ(summary):
+    def with_table(cells, volatile=()):
+        subjects = [Subject(Entry(framework="wordy"))]
+        table = Table("t", ["who", "cause", "size"], [cells], varying_columns=[2], row_subjects=subjects)
+        manifest = copy.deepcopy(summary.manifest)
+        manifest.frameworks["wordy"].declaration.volatile[:] = volatile
+        return Summary(manifest, msgspec.structs.replace(summary.figures, tables=[table]))
+
+    assert not list(differences(with_table(["it", "a", "1"]), with_table(["it", "a", "2"])))
+    assert list(differences(with_table(["it", "a", "1"]), with_table(["it", "b", "1"])))
+    assert not list(differences(with_table(["it", "a", "1"], ["x"]), with_table(["it", "b", "1"], ["x"])))
 
 
 def test_an_errors_paths_are_not_published():

@@ -1,15 +1,16 @@
 """One arena's trials, arranged for the functions that make tables of them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
-from typing import get_args
+from typing import TypeVar, get_args
 
 from msgspec.structs import replace
 
 from arena.arenas.format.model import Arena, Item
+from arena.findings.table import Column, Row, Subject, Table
 from arena.frameworks import BASELINE
 from arena.records import Entry, Outcome, Score, total_cost
 from arena.scoring.transcript import Transcript
@@ -17,6 +18,7 @@ from arena.store import Store
 from arena.trials.task import Task
 from arena.trials.trial import Trial
 
+T = TypeVar("T")
 Measure = Callable[[Score], float]
 
 
@@ -49,8 +51,29 @@ class ArenaResults:
         return {item.id: item for item in self.arena.items}
 
     def label(self, entry: Entry) -> str:
-        """Also for the plain form of an entry, which a run of one variant does not hold."""
+        """An entry's label, even if the run holds only variants of it."""
         return self.labels.get(entry) or label_entries([*self.labels, entry])[entry]
+
+    def table(
+        self,
+        name: str,
+        columns: Sequence[str | Column],
+        rows: Sequence[Row],
+        notes: Sequence[str] = (),
+        varies: bool = False,
+    ) -> Table:
+        """A table of this arena, with each row's entry named in a first column before those given."""
+        heads = [Column(each) if isinstance(each, str) else each for each in ["framework", *columns]]
+        return Table(
+            f"{self.arena.name}: {name}",
+            [head.name for head in heads],
+            [[self.label(row.entry), *row.cells] for row in rows],
+            list(notes),
+            varies,
+            varying_columns=[index for index, head in enumerate(heads) if head.varies],
+            row_subjects=[Subject(row.entry, row.item) for row in rows],
+            column_subjects={at: head.subject for at, head in enumerate(heads) if head.subject != Subject()},
+        )
 
     def baseline_for(self, entry: Entry, variant: str = "default") -> list[Score]:
         """The baseline's trials on the same protocol, since bytes do not compare across protocols."""
@@ -76,6 +99,17 @@ def passed(scores: Iterable[Score]) -> list[Score]:
     return [score for score in scores if score.outcome == "passed"]
 
 
+def all_passed(scores: list[Score]) -> bool:
+    """Whether some trials count, and each of those passed."""
+    return {score.outcome for score in counted(scores)} == {"passed"}
+
+
+def sole(values: Iterable[T]) -> T | None:
+    """The value, if there is just one."""
+    first, *rest = values
+    return None if rest else first
+
+
 def one_each(scores: list[Score]) -> list[Score]:
     """One counted trial of each item, for a probe that reads captures: the worst, and of those the first."""
     by_item: dict[str, Score] = {}
@@ -99,9 +133,9 @@ def paired_means(scores: list[Score], others: list[Score], measure: Measure) -> 
     return own, other
 
 
-def ratio_of(scores: list[Score], others: list[Score], measure: Measure) -> str:
+def ratio_of(scores: list[Score], others: list[Score], measure: Measure, unit: str = "") -> str:
     means = paired_means(scores, others, measure)
-    return f"{means[0] / means[1]:.2f}" if means and means[1] else "-"
+    return f"{means[0] / means[1]:.2f}{unit}" if means and means[1] else "-"
 
 
 def share(facts: Iterable[bool]) -> str:
@@ -113,12 +147,12 @@ def tally(words: Iterable[str]) -> str:
     """The word that all trials share, or else how many have each."""
     counts = Counter(words)
     if len(counts) == 1:
-        return next(iter(counts))
+        return str(next(iter(counts)))
     return ", ".join(f"{word} {count}/{counts.total()}" for word, count in counts.most_common()) or "-"
 
 
 def counted(scores: list[Score]) -> list[Score]:
-    """Neither an unsupported trial nor an error of ours counts against a framework."""
+    """The trials that count for or against a framework: all but the unsupported and our own errors."""
     return [score for score in scores if score.outcome not in ("unsupported", "harness_error")]
 
 
@@ -127,7 +161,7 @@ def passed_of(scores: list[Score]) -> str:
 
 
 def dollars(costs: list[float | None], shared_by: int = 1) -> str:
-    """An unknown price shows as none, never as zero."""
+    """The total in dollars, divided by `shared_by`. An unknown price shows as none, never as zero."""
     total = total_cost(costs)
     if total is None or not shared_by:
         return "-"
@@ -140,12 +174,19 @@ def label_entries(entries: list[Entry]) -> dict[Entry, str]:
     labels = {}
     for entry in entries:
         versions = {other.version for other in entries if other.framework == entry.framework}
-        plainest = Entry(framework=entry.framework)
-        traits = [
-            getattr(entry, name)
-            for name in ("variant", "profile", "protocol")
-            if getattr(entry, name) != getattr(plainest, name)
-        ] + ["streamed"] * entry.stream
         name = f"{entry.framework}@{entry.version}" if len(versions) > 1 else entry.framework
-        labels[entry] = f"{name} ({', '.join(traits)})" if traits else name
+        labels[entry] = with_traits(name, entry)
     return labels
+
+
+def with_traits(name: str, entry: Entry) -> str:
+    """The name, then in brackets whatever sets the entry apart from the plainest one."""
+    plainest = Entry(framework=entry.framework)
+    traits = [
+        getattr(entry, field)
+        for field in ("variant", "profile", "protocol")
+        if getattr(entry, field) != getattr(plainest, field)
+    ]
+    if entry.stream:
+        traits.append("streamed")
+    return f"{name} ({', '.join(traits)})" if traits else name

@@ -6,18 +6,18 @@ from statistics import fmean, median
 
 from arena.findings.results import ArenaResults, counted, dollars, passed_of, share
 from arena.findings.statistics import mean_interval, pass_all, rate_interval
-from arena.findings.table import Table
+from arena.findings.table import Column, Row, Subject, Table
 from arena.frameworks import BASELINE
-from arena.records import Score
+from arena.records import Entry, Score
 
 _MOST_FLIPS = 40
 
 
 def scorecard(results: ArenaResults) -> list[Table]:
-    name, settings = results.arena.name, results.store.manifest.settings
+    settings = results.store.manifest.settings
     rates, speeds, flips = [], [], []
     for entry, scores in results.by_entry.items():
-        label, trials, own = results.labels[entry], counted(scores), passes_by_item(scores)
+        trials, own = counted(scores), passes_by_item(scores)
         if not trials:
             continue
         baseline = (
@@ -26,27 +26,20 @@ def scorecard(results: ArenaResults) -> list[Table]:
         rate, low, high = rate_interval(list(own.values()))
         every_time = pass_all(list(own.values()), settings.repeat)
         always = "-" if every_time is None else f"{every_time:.0%}"
-        rates.append(
-            [
-                label,
-                passed_of(scores),
-                f"{rate:.0%}",
-                f"{low:.0%} to {high:.0%}",
-                always,
-                _difference(own, baseline),
-            ]
-        )
+        interval = f"{low:.0%} to {high:.0%}"
+        cells = [passed_of(scores), f"{rate:.0%}", interval, always, _difference(own, baseline)]
+        rates.append(Row(entry, cells))
         seconds = sorted(trial.seconds for trial in trials)
         costs = [trial.cost for trial in trials if trial.prompt_tokens]
         slow = seconds[math.ceil(0.95 * len(seconds)) - 1]
         passes = sum(trial.outcome == "passed" for trial in trials)
         speeds.append(
-            [label, f"{median(seconds):.2f}", f"{slow:.2f}", dollars(costs), dollars(costs, passes)]
+            Row(entry, [f"{median(seconds):.2f}", f"{slow:.2f}", dollars(costs), dollars(costs, passes)])
         )
         for item, passed in own.items():
             other = baseline.get(item)
             if len(set(passed)) > 1 or (other and fmean(other) != fmean(passed)):
-                flips.append([label, item, share(passed), share(other or [])])
+                flips.append(Row(entry, [item, share(passed), share(other or [])], item))
     notes = [
         f"Intervals are 95%, over items. pass^{settings.repeat}: every trial of an item passes.",
         "Differences are in percentage points, paired by item.",
@@ -54,22 +47,13 @@ def scorecard(results: ArenaResults) -> list[Table]:
     prices = ["Cost is at list prices, over all counted trials; - where the model has no known price."]
     if settings.mode == "replay":
         prices.append("This is a replay: the cost is the recording's, and the seconds are this run's.")
-    more = [f"And {len(flips) - _MOST_FLIPS} more."] * (len(flips) > _MOST_FLIPS)
-    columns = ["framework", "passed", "rate", "interval", f"pass^{settings.repeat}", f"against {BASELINE}"]
+    more = [f"And {len(flips) - _MOST_FLIPS} more."] if len(flips) > _MOST_FLIPS else []
+    columns = ["passed", "rate", "interval", f"pass^{settings.repeat}", f"against {BASELINE}"]
+    of_baseline = Column(BASELINE, Subject(Entry(framework=BASELINE)))
     return [
-        Table(f"{name}: scorecard", columns, rates, notes),
-        Table(
-            f"{name}: latency and cost",
-            ["framework", "median s", "p95 s", "cost", "per pass"],
-            speeds,
-            prices,
-        ),
-        Table(
-            f"{name}: items that flipped",
-            ["framework", "item", "passed", BASELINE],
-            flips[:_MOST_FLIPS],
-            more,
-        ),
+        results.table("scorecard", columns, rates, notes),
+        results.table("latency and cost", ["median s", "p95 s", "cost", "per pass"], speeds, prices),
+        results.table("items that flipped", ["item", "passed", of_baseline], flips[:_MOST_FLIPS], more),
     ]
 
 

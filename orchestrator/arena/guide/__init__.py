@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.errors import InputError
-from arena.findings.results import counted, passed, passed_of
+from arena.findings.results import all_passed, counted, passed_of
 from arena.guide.hazards import Hazard, hardened, hazards_of, shared_by_all
 from arena.guide.needs import Needs
 from arena.guide.projection import Projection, Projector, Unmeasured
-from arena.records import Entry, Score
+from arena.records import Entry
 from arena.report.headline import Headline
 from arena.report.run_report import RunReport
 from arena.report.summary import SUMMARY, Summary, read_summary, summarise
@@ -80,19 +80,15 @@ def _judge(headline: Headline, entry: Entry, needs: Needs) -> tuple[list[str], l
     reasons, conditions = [], []
     for need, arena in needs.arenas.items():
         trials = headline.trials(entry, arena)
-        if _all_pass(trials):
+        if all_passed(trials):
             continue
-        if _all_pass(headline.trials(hardened(entry), arena)):
+        if all_passed(headline.trials(hardened(entry), arena)):
             conditions.append(f"{need}: only with --profile hardened")
         elif lost := [score for score in counted(trials) if score.outcome != "passed"]:
             reasons.append(f"{need}: passed {passed_of(trials)}. {lost[0].item}: {lost[0].cause}")
         else:
             reasons.append(f"{need}: {trials[0].cause if trials else 'not measured'}")
     return reasons, conditions
-
-
-def _all_pass(trials: list[Score]) -> bool:
-    return bool(passed(trials)) and len(passed(trials)) == len(counted(trials))
 
 
 def _source(summary: Summary) -> str:

@@ -5,7 +5,7 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from arena.findings.recovery.cures import harm_of
+from arena.findings.harm import Harm, harm_of
 from arena.findings.results import counted
 from arena.frameworks import Mechanism
 from arena.records import Entry, Outcome, Score
@@ -17,7 +17,7 @@ from arena.report.trial.reproduce import reproduce
 
 @dataclass(frozen=True)
 class Hazard:
-    harm: str
+    harm: Harm
     outcome: Outcome
     arena: str
     items: list[str]
@@ -29,7 +29,7 @@ class Hazard:
     cures: list[str]  # the hardened profile's settings for it, where that passes
 
     @property
-    def kind(self) -> tuple[str, str, str]:
+    def kind(self) -> tuple[Harm, str, str]:
         return self.harm, self.arena, self.title
 
 
@@ -38,7 +38,7 @@ def hardened(entry: Entry) -> Entry:
 
 
 def hazards_of(summary: Summary, headline: Headline, entry: Entry, mechanism: str | None) -> list[Hazard]:
-    """The worst first. A way to delegate that the user will not use is no hazard."""
+    """What an entry lost, the worst first, less its losses in ways to delegate that will not be used."""
     unused = set(get_args(Mechanism)) - {mechanism}
     variants = [
         other

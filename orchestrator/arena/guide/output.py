@@ -26,17 +26,19 @@ def advice_tables(advice: Advice) -> list[Table]:
             [
                 candidate.label,
                 candidate.version or "-",
-                *[cost.mechanism or ""] * is_team,
+                *([cost.mechanism or ""] if is_team else []),
                 f"{cost.calls:.1f}",
                 f"{cost.prompt_tokens:,.0f}",
                 f"{cost.completion_tokens:,.0f}",
                 "-" if cost.dollars_a_month is None else f"${cost.dollars_a_month:,.2f}",
                 _tally(candidate),
-                *["; ".join(candidate.conditions)] * has_conditions,
+                *(["; ".join(candidate.conditions)] if has_conditions else []),
             ]
         )
-    columns = ["framework", "version", *["delegates by"] * is_team, "calls", "prompt", "completion"]
-    columns += ["a month", "hazards", *["condition"] * has_conditions]
+    columns = ["framework", "version", *(["delegates by"] if is_team else [])]
+    columns += ["calls", "prompt", "completion", "a month", "hazards"]
+    if has_conditions:
+        columns.append("condition")
     reasons = [[label, one_line(reason)] for label, each in advice.ruled_out.items() for reason in each]
     tables = [
         Table("These meet your needs, the cheapest first", columns, rows, [*advice.basis, _ON_HAZARDS]),
@@ -51,7 +53,7 @@ def _tally(candidate: Candidate) -> str:
 
 
 def _told(hazard: Hazard) -> str:
-    more = f", and {len(hazard.items) - 1} more alike" * (len(hazard.items) > 1)
+    more = f", and {len(hazard.items) - 1} more alike" if len(hazard.items) > 1 else ""
     lines = [
         f"{hazard.title}{more}: a {hazard.harm}, in {hazard.arena}.",
         f"Cause: {one_line(hazard.cause, 160)}",
@@ -71,7 +73,7 @@ def _sections(advice: Advice, most: int) -> Iterator[tuple[str, list[tuple[str, 
     owners = {candidate.label: candidate.hazards for candidate in advice.qualified}
     for owner, hazards in (owners | {"every framework": advice.shared_hazards}).items():
         if shown := hazards[:most]:
-            part = f": the worst {len(shown)} of {len(hazards)}" * (shown != hazards)
+            part = f": the worst {len(shown)} of {len(hazards)}" if shown != hazards else ""
             yield f"Hazards of {owner}{part}", [(_told(each), each.command) for each in shown]
     yield "Not measured", [(line, None) for line in advice.not_measured]
 

@@ -23,7 +23,7 @@ class Unmeasured(Exception):
 
 @dataclass(frozen=True)
 class Projection:
-    """For one task, but for the dollars."""
+    """The calls and tokens of one task, and the dollars of a month of them."""
 
     calls: float
     prompt_tokens: float
@@ -51,7 +51,7 @@ class Projector:
         self._items = self._fair_items()
 
     def _fair_items(self) -> list[str]:
-        """Those that the most entries passed, so that none looks cheap for having lost a costly one."""
+        """The items that the most entries passed, so that none looks cheap for losing a costly one."""
         by_entry = [passed(self._headline.trials(entry, self._arena)) for entry in self._headline.entries]
         passers: dict[str, set[Entry]] = {}
         for score in (score for scores in by_entry for score in scores):
@@ -65,9 +65,10 @@ class Projector:
         task = f"the mean of {len(self._items)} items of {self._arena}"
         if len(self._items) == 1:
             task = f"the item {self._items[0]} of {self._arena}"
-        team = f", plus what a chain of {self._needs.roles} roles adds to one" * (self._needs.roles > 1)
+        if self._needs.roles > 1:
+            task += f", plus what a chain of {self._needs.roles} roles adds to one"
         price = f" Dollars are list prices of {self._needs.model}, for {self._needs.volume:,} tasks a month."
-        yield f"A task is {task}{team}.{price * self.is_priced}"
+        yield f"A task is {task}.{price if self.is_priced else ''}"
 
     def project(self, entry: Entry) -> Projection:
         trials = [s for s in passed(self._headline.trials(entry, self._arena)) if s.item in self._items]

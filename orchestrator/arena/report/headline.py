@@ -8,11 +8,11 @@ from statistics import fmean
 
 from msgspec.structs import astuple, replace
 
-from arena.findings.results import counted, label_entries, mean_of, passed, passed_of, ratio_of
-from arena.findings.table import Table
+from arena.findings.results import all_passed, counted, label_entries, mean_of, passed, passed_of, ratio_of
+from arena.findings.table import Subject, Table
 from arena.frameworks import BASELINE
 from arena.records import Entry, Manifest, Score, Split
-from arena.report.losses import WRONG_EFFECT, ending
+from arena.report.losses import WRONG_EFFECT, Ending, ending
 
 TITLE = "Headline"
 COST_ARENA = "tool_use"
@@ -32,8 +32,9 @@ class Column:
     cell: Callable[[Entry], str]
     # The trials behind it. None: any.
     arena: str | None = None
-    ending: str | None = None
+    ending: Ending | None = None
     is_of_trials: bool = True
+    is_capability: bool = False
 
 
 class Headline:
@@ -61,13 +62,13 @@ class Headline:
         )
 
     def trials(self, entry: Entry, arena: str | None = None) -> list[Score]:
-        """An arena that is about streams runs streamed whatever the entry's habit, and counts as its own."""
+        """An entry's trials, with those of the arenas that stream whatever the entry's habit."""
         own = self._trials.get(entry, [])
         covered = {score.arena for score in own}
         streamed = [s for s in self._trials.get(replace(entry, stream=True), []) if s.arena not in covered]
         return [score for score in own + streamed if arena in (None, score.arena)]
 
-    def lost(self, entry: Entry, how: str) -> list[Score]:
+    def lost(self, entry: Entry, how: Ending) -> list[Score]:
         return [score for score in self.trials(entry) if ending(score) == how]
 
     def sources(self, entry: Entry) -> Split | None:
@@ -98,12 +99,14 @@ class Headline:
     def table(self) -> Table:
         columns = list(self.columns())
         rows = [[self.labels[entry], *(column.cell(entry) for column in columns)] for entry in self.entries]
-        return Table(TITLE, ["framework", *(column.name for column in columns)], rows, self.notes())
+        names = ["framework", *(column.name for column in columns)]
+        return Table(TITLE, names, rows, self.notes(), row_subjects=list(map(Subject, self.entries)))
 
     def notes(self) -> list[str]:
         is_estimated = any(score.tokens_estimated for entry in self.entries for score in self._costs(entry))
+        mean = "estimated mean" if is_estimated else "mean"
         notes = [
-            f"Prompt tokens: the {'estimated ' * is_estimated}mean for a passed item of {self.cost_arena}. "
+            f"Prompt tokens: the {mean} for a passed item of {self.cost_arena}. "
             "Passed: of the trials that it supports, as one agent. "
             "Lost silently: a call, a result or the answer went missing, with no error."
         ]
@@ -122,14 +125,13 @@ class Headline:
         baseline = Entry(
             framework=BASELINE, variant=entry.variant, protocol=entry.protocol, stream=entry.stream
         )
-        ratio = ratio_of(self._costs(entry), self._costs(baseline), _prompt_tokens)
-        return ratio if ratio == "-" else f"{ratio}x"
+        return ratio_of(self._costs(entry), self._costs(baseline), _prompt_tokens, unit="x")
 
-    def _losses(self, name: str, how: str) -> Column:
+    def _losses(self, name: str, how: Ending) -> Column:
         return Column(name, lambda entry: str(len(self.lost(entry, how))), ending=how)
 
     def _capability(self, name: str, arena: str) -> Column:
-        return Column(name, lambda entry: capability(self.trials(entry, arena)), arena)
+        return Column(name, lambda entry: capability(self.trials(entry, arena)), arena, is_capability=True)
 
     def _size(self, entry: Entry) -> str:
         footprint = self.manifest.frameworks[entry.framework].footprint
@@ -139,4 +141,4 @@ class Headline:
 def capability(trials: list[Score]) -> str:
     if not counted(trials):
         return "no" if any(score.outcome == "unsupported" for score in trials) else "-"
-    return "yes" if len(passed(trials)) == len(counted(trials)) else passed_of(trials)
+    return "yes" if all_passed(trials) else passed_of(trials)

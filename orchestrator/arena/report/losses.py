@@ -2,26 +2,28 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import Final, Literal
 
-from arena.findings.recovery.cures import HARMS, harm_of
+from arena.findings.harm import harm_of
 from arena.findings.results import counted
-from arena.records import Score
+from arena.records import Outcome, Score
 
-WRONG_EFFECT = HARMS[0]
+Ending = Literal[Outcome, "wrong effect"]
+WRONG_EFFECT: Final = "wrong effect"
 
 
 def harm(score: Score) -> int:
-    """Of a counted trial: 0 if it passed, and the higher the worse."""
-    return 0 if score.outcome == "passed" else len(HARMS) - HARMS.index(harm_of(score))
+    """How bad a counted trial is: 0 if it passed, and the higher the worse."""
+    return 0 if score.outcome == "passed" else harm_of(score).severity
 
 
-def ending(score: Score) -> str:
+def ending(score: Score) -> Ending:
     """The outcome, unless a wrong effect matters more."""
     return WRONG_EFFECT if score.wrong_effect else score.outcome
 
 
 def alike_losses(scores: Iterable[Score], titles: Mapping[tuple[str, str], str]) -> list[list[Score]]:
-    """Losses are alike if their entry, arena, ending and item's title are."""
+    """Groups the losses that share an entry, an arena, an ending and a title, the worst group first."""
     groups = defaultdict(list)
     for score in filter(harm, counted(list(scores))):
         groups[score.entry, score.arena, ending(score), titles.get((score.arena, score.item))].append(score)

@@ -2,10 +2,15 @@
 
 from dataclasses import replace
 
+import msgspec
 import pytest
 from support import run
 
 from arena.findings import TABLES, tables_of
+from arena.findings.results import without_variant
+from arena.findings.table import Row, item_column
+from arena.report.page.grids import linked_grid
+from arena.report.page.links import Links
 from arena.report.run_report import RunReport
 from arena.store import read_run
 
@@ -77,19 +82,88 @@ def test_the_unsupported_are_named_once_with_their_reason(cells):
     assert cells["batch: unsupported", "vanilla (messages)"]["items"] == "batch-malformed"
 
 
+def check_against_trials(table, results):
+    """Each row names the entry that it is about, and counts its passes. Returns how many counts it saw."""
+    items, counts = {item.id for item in results.items}, 0
+    assert {subject.item for subject in table.column_subjects.values()} <= {None, *items}, table.title
+    for row, subject in table.rows_with_subjects():
+        cells = dict(zip(table.columns, row, strict=True))
+        assert subject.item in {None, *items}, table.title
+        if subject.entry:
+            assert cells["framework"] == results.label(subject.entry), table.title
+        if subject.entry and "passed" in cells:
+            own = [score for score in results.by_entry[subject.entry] if subject.item in (None, score.item)]
+            outcomes = [score.outcome for score in own if score.outcome != "unsupported"]
+            assert cells["passed"] == f"{outcomes.count('passed')}/{len(outcomes)}", table.title
+            counts += 1
+    return counts
+
+
 def test_any_one_trial_will_do(report):
+    counts = 0
     for results in report.arenas:
         for entry, scores in results.by_entry.items():
             for score in scores[::2]:
-                for table in tables_of(replace(results, by_entry={entry: [score]})):
-                    assert {len(row) for row in table.rows} == {len(table.columns)}, table.title
+                alone = replace(results, by_entry={entry: [score]})
+                tables = tables_of(alone)
+                named = {subject.entry for table in tables for subject in table.row_subjects}
+                assert entry in named and named <= {entry, without_variant(entry), None}
+                counts += sum(check_against_trials(table, alone) for table in tables)
+    assert counts
 
 
-def test_any_arena_may_name_any_table(report):
+@pytest.mark.parametrize("name", sorted(set(TABLES) - {"traffic", "wire"}))
+def test_any_arena_may_name_any_table(report, name):
+    tables = [(table, results) for results in report.arenas for table in TABLES[name](results)]
+    for table, results in tables:
+        assert len(table.row_subjects) == len(table.rows), table.title
+        check_against_trials(table, results)
+    # This run has no hardened or trimming entry, and may have no loss.
+    assert any(table.rows for table, _ in tables) or name in ("cures", "trimming", "losses")
+
+
+@pytest.mark.parametrize("name", ["traffic", "wire"])
+def test_any_arena_may_name_a_table_of_traffic(report, name):
     for results in report.arenas:
-        for name in TABLES:
-            for table in TABLES[name](results):
-                assert all(len(row) == len(table.columns) for row in table.rows), table.title
+        tables = TABLES[name](results)
+        assert any(table.rows for table in tables)
+        for table in tables:
+            check_against_trials(table, results)
+
+
+def test_an_accepted_call_is_marked_by_its_score_and_not_by_a_note(report):
+    [results] = [results for results in report.arenas if results.arena.name == "batch"]
+    entry, (score, *_) = next(iter(results.by_entry.items()))
+
+    def marks(**changes):
+        alone = replace(results, by_entry={entry: [msgspec.structs.replace(score, **changes)]})
+        return [TABLES[name](alone)[0].rows[0][1] for name in ("matrix", "batch")]
+
+    assert marks(accepted_faulty_call=True) == ["P*", "both*"]
+    assert marks(notes=["accepted: a word that means nothing here"]) == ["P", "both"]
+
+
+def test_items_are_grouped_by_their_kind_or_else_their_whole_title(report):
+    [results] = [results for results in report.arenas if results.arena.name == "rag"]
+    first, second = results.items
+
+    def kinds(*changes):
+        items = [item.model_copy(update=each) for item, each in zip((first, second), changes, strict=True)]
+        [table] = TABLES["kinds"](replace(results, arena=results.arena.model_copy(update={"items": items})))
+        return table.columns[1::2]
+
+    assert kinds({"title": "Hops: one"}, {"title": "Hops: two"}) == ["hops: one", "hops: two"]
+    assert kinds({"kind": "Hops"}, {"kind": "Hops"}) == ["hops"]
+
+
+def test_a_cell_links_to_its_subject_whatever_the_table_says(report):
+    [results] = [results for results in report.arenas if results.arena.name == "rag"]
+    (entry, other, *_), (item, decoy) = results.by_entry, results.items
+    links = Links(report)
+    columns, cells = [decoy.id, item_column(item.id, "first")], [results.label(other), "x"]
+    [row] = linked_grid(results.table(decoy.id, columns, [Row(entry, cells)]), links, results).rows
+    whole = links.to([entry], "rag")
+    assert [cell.link for cell in row] == [whole, whole, links.to([entry], "rag", [item.id])]
 
 
 @pytest.mark.frameworks

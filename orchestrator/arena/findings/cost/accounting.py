@@ -4,13 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from arena.findings.results import ArenaResults, one_each, passed, tally, without_variant
-from arena.findings.table import Table
+from arena.findings.table import Column, Row, Subject, Table, item_column
 from arena.records import Entry, Score
 
 
 @dataclass(frozen=True)
 class UsageCheck:
-    """Each list has a figure for each leg: prompt and completion tokens together."""
+    """A trial's tokens by leg, prompt and completion together: on the wire, and as reported."""
 
     entry: Entry
     item: str
@@ -19,7 +19,7 @@ class UsageCheck:
 
     @property
     def verdict(self) -> str:
-        """After a pause, a figure for the leg alone and a running total are both right."""
+        """How the figures agree, in words. After a pause, a leg's own and a running total are right."""
         figures = [figure for figure in self.reported if figure is not None]
         total = sum(self.wire)
         if not figures:
@@ -85,31 +85,28 @@ def accounting_tables(results: ArenaResults) -> list[Table]:
 
 def _usage_table(results: ArenaResults) -> Table:
     for_teams = {item.id for item in results.items if results.arena.roles_of(item)}
-    verdicts: defaultdict[Entry, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    verdicts: defaultdict[Entry, defaultdict[Column, list[str]]] = defaultdict(lambda: defaultdict(list))
     for check in usage_checks(results):
         if check.entry != without_variant(check.entry):
-            verdicts[without_variant(check.entry)][check.entry.variant].append(check.verdict)
+            column = Column(check.entry.variant, Subject(variant=check.entry.variant))
+            verdicts[without_variant(check.entry)][column].append(check.verdict)
         elif check.item not in for_teams:
-            verdicts[check.entry][check.item].append(check.verdict)
+            verdicts[check.entry][item_column(check.item)].append(check.verdict)
     met = dict.fromkeys(case for own in verdicts.values() for case in own)
-    cases = [case for case in dict.fromkeys([*(item.id for item in results.items), *met]) if case in met]
-    rows = [[results.label(entry), *(tally(own[case]) for case in cases)] for entry, own in verdicts.items()]
+    of_items = [item_column(item.id) for item in results.items]
+    cases = [case for case in dict.fromkeys([*of_items, *met]) if case in met]
+    rows = [Row(entry, [tally(own[case]) for case in cases]) for entry, own in verdicts.items()]
     notes = [
         "The tokens that the framework reports, against those on the wire, in passed trials.",
         "Across a pause both are right: a figure for each leg, and a last figure that covers all.",
     ]
-    return Table(f"{results.arena.name}: reported usage", ["framework", *cases], rows, notes)
+    return results.table("reported usage", cases, rows, notes)
 
 
 def _caps_table(results: ArenaResults) -> Table:
     rows = [
-        [
-            results.labels[cap.entry],
-            *([str(cap.calls), cap.ending] if cap.is_own else [f"over {cap.calls}", "-"]),
-        ]
+        Row(cap.entry, [str(cap.calls), cap.ending] if cap.is_own else [f"over {cap.calls}", "-"])
         for cap in loop_caps(results)
     ]
     note = "The model never stops calling. over N: the framework had not stopped when the harness cut it off."
-    return Table(
-        f"{results.arena.name}: loop cap as shipped", ["framework", "calls", "then it"], rows, [note]
-    )
+    return results.table("loop cap as shipped", ["calls", "then it"], rows, [note])

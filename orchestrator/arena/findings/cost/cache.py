@@ -2,7 +2,7 @@
 
 from arena.arenas.format.model import CacheRules
 from arena.findings.results import ArenaResults, counted
-from arena.findings.table import Table
+from arena.findings.table import Row, Table
 from arena.scoring import prefixes
 from arena.scoring.transcript import Request, read_requests
 
@@ -18,21 +18,14 @@ def cache_table(results: ArenaResults) -> list[Table]:
             changes |= {f"{score.item}: {change}": None for change in list(prefixes.breaks(requests))[:1]}
         if total:
             billed = cached * rules.read_price + (total - cached) * rules.write_price
-            rows.append(
-                [
-                    results.labels[entry],
-                    f"{total:,}",
-                    f"{cached / total:.0%}",
-                    f"{billed:,.0f}",
-                    "; ".join(changes) or "-",
-                ]
-            )
-    columns = ["framework", "est. tokens", "cached", "billed as", "what breaks the prefix"]
+            cells = [f"{total:,}", f"{cached / total:.0%}", f"{billed:,.0f}", "; ".join(changes) or "-"]
+            rows.append(Row(entry, cells))
+    columns = ["est. tokens", "cached", "billed as", "what breaks the prefix"]
     note = (
         f"Simulated, each trial cold: prefixes from {rules.minimum:,} tokens, in steps of {rules.step}, "
         f"read at {rules.read_price:g} and written at {rules.write_price:g} times the price of input."
     )
-    return [Table(f"{results.arena.name}: what a cache would serve", columns, rows, [note])]
+    return [results.table("what a cache would serve", columns, rows, [note])]
 
 
 def cached_tokens(requests: list[Request], rules: CacheRules) -> int:

@@ -9,7 +9,7 @@ from typing import Literal
 
 from arena.arenas.format.model import Item
 from arena.findings.results import ArenaResults, passed, without_variant
-from arena.findings.table import Table
+from arena.findings.table import Row, Table
 from arena.records import Entry, Score
 
 # The size of a chain is its roles; of unused, the delegates on offer; of forward, the context's characters.
@@ -54,7 +54,7 @@ def _place(results: ArenaResults, item: Item) -> tuple[Series, int]:
 
 
 def law_of(calls: dict[int, float]) -> str | None:
-    """Such as "N+1" or "2N": the line through every point. Two points fit any line, so it takes three."""
+    """The line through every point, such as "N+1" or "2N". Two points fit any line, so it takes three."""
     if len(calls) < 3:
         return None
     slope, intercept = map(round, linear_regression(list(calls), list(calls.values())))
@@ -77,32 +77,31 @@ def delegation_tables(results: ArenaResults) -> list[Table]:
     for entry in results.supported:
         if entry.variant == "default":
             continue
-        label, chain = results.labels[entry], costs[entry, "chain"]
+        chain = costs[entry, "chain"]
         if chain:
-            chains.append([label, *_chain(chain, lengths)])
+            chains.append(Row(entry, _chain(chain, lengths)))
         if costs[entry, "unused"] and 1 in chain:
-            offers.append([label, *_offer({0: chain[1]} | costs[entry, "unused"])])
+            offers.append(Row(entry, _offer({0: chain[1]} | costs[entry, "unused"])))
         if len(costs[entry, "forward"]) > 1:
             contexts.append(
-                [label, *_context(costs[entry, "forward"], costs[without_variant(entry), "forward"])]
+                Row(entry, _context(costs[entry, "forward"], costs[without_variant(entry), "forward"]))
             )
-    name = results.arena.name
     return [
-        Table(
-            f"{name}: a chain of N roles",
-            ["framework", "calls", "law", *(f"N={length}" for length in lengths)],
+        results.table(
+            "a chain of N roles",
+            ["calls", "law", *(f"N={length}" for length in lengths)],
             chains,
             ["Model calls for each N, the line that they lie on, and a trial's prompt tokens."],
         ),
-        Table(
-            f"{name}: a delegate that is never used",
-            ["framework", "first: tokens", "bytes", "each further: tokens", "bytes"],
+        results.table(
+            "a delegate that is never used",
+            ["first: tokens", "bytes", "each further: tokens", "bytes"],
             offers,
             ["What offering it adds to every request."],
         ),
-        Table(
-            f"{name}: forwarding 1,000 characters",
-            ["framework", "prompt tokens", "one agent", "net", "net completion"],
+        results.table(
+            "forwarding 1,000 characters",
+            ["prompt tokens", "one agent", "net", "net completion"],
             contexts,
             [
                 "A tool's result must reach a second role. Net: less what one agent pays for it.",

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from arena.findings.results import ArenaResults, one_each
-from arena.findings.table import Table
+from arena.findings.table import Row, Table
 from arena.frameworks import BASELINE
 from arena.records import Entry, Outcome, Score
 
@@ -12,7 +12,7 @@ _SHOWN_REQUESTS = (1, 11, 31)
 
 @dataclass(frozen=True)
 class GrowthCurve:
-    """Each list has one figure for each of the model's turns."""
+    """How one trial's requests grew. Each list has one figure for each of the model's turns."""
 
     entry: Entry
     item: str
@@ -55,7 +55,7 @@ def _curve(results: ArenaResults, score: Score) -> GrowthCurve:
 
 def growth_tables(results: ArenaResults) -> list[Table]:
     curves = {(curve.entry, curve.item): curve for curve in growth_curves(results)}
-    columns = ["framework", *(name for n in _SHOWN_REQUESTS for name in (f"at {n}", "ratio"))]
+    columns = [name for n in _SHOWN_REQUESTS for name in (f"at {n}", "ratio")]
     notes = [f"Prompt tokens of the request with that number, and their ratio to {BASELINE}'s."]
     tables = []
     for item in results.items:
@@ -63,12 +63,11 @@ def growth_tables(results: ArenaResults) -> list[Table]:
         for entry in results.by_entry:
             if curve := curves.get((entry, item.id)):
                 baseline = next((curves.get((s.entry, item.id)) for s in results.baseline_for(entry)), None)
-                rows.append([results.labels[entry], *_cells(curve, baseline)])
-        title = f"{results.arena.name}: {item.id}"
+                rows.append(Row(entry, _cells(curve, baseline), item.id))
         about = [f"{item.title}."] if item.title else []
         if any(curve.summaries for curve in curves.values() if curve.item == item.id):
             about.append("A scripted summary is one line. A real one is longer, and so are later requests.")
-        tables.append(Table(title, [*columns, "a turn", "history"], rows, [*about, *notes]))
+        tables.append(results.table(item.id, [*columns, "a turn", "history"], rows, [*about, *notes]))
     return tables
 
 

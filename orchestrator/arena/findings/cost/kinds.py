@@ -3,7 +3,7 @@
 from operator import attrgetter
 
 from arena.findings.results import ArenaResults, mean_of, passed, passed_of
-from arena.findings.table import Table
+from arena.findings.table import Row, Table
 
 
 def kinds_table(results: ArenaResults) -> list[Table]:
@@ -11,11 +11,11 @@ def kinds_table(results: ArenaResults) -> list[Table]:
     kinds = list(dict.fromkeys(kind_of.values()))
     rows = []
     for entry, scores in results.supported.items():
-        row = [results.labels[entry]]
+        row = []
         for kind in kinds:
             own = [score for score in scores if kind_of[score.item] == kind]
             row += [passed_of(own), mean_of(passed(own), attrgetter("prompt_tokens"))]
-        rows.append(row)
-    columns = ["framework", *(name for kind in kinds for name in (kind, "tokens"))]
+        rows.append(Row(entry, row))
+    columns = [name for kind in kinds for name in (kind, "tokens")]
     note = "Trials passed, and the mean prompt tokens of those."
-    return [Table(f"{results.arena.name}: by kind of item", columns, rows, [note])]
+    return [results.table("by kind of item", columns, rows, [note])]

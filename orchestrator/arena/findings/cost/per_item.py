@@ -3,7 +3,7 @@
 from operator import attrgetter
 
 from arena.findings.results import ArenaResults, mean_of, paired_means, passed, passed_of, ratio_of
-from arena.findings.table import Table
+from arena.findings.table import Row, Table
 from arena.frameworks import BASELINE
 from arena.records import Score, Split
 
@@ -13,15 +13,14 @@ _SOURCES = Split.__struct_fields__
 def cost_tables(results: ArenaResults) -> list[Table]:
     totals, tokens, sizes = [], [], []
     for entry, scores in results.supported.items():
-        label, own = results.labels[entry], passed(scores)
+        own = passed(scores)
         baseline = passed(results.baseline_for(entry, entry.variant))
-        row = [label, entry.version or "-", passed_of(scores), mean_of(own, attrgetter("llm_calls"), ".1f")]
+        row = [entry.version or "-", passed_of(scores), mean_of(own, attrgetter("llm_calls"), ".1f")]
         for measure in map(attrgetter, ("request_bytes", "prompt_tokens")):
             row += [mean_of(own, measure), ratio_of(own, baseline, measure)]
-        totals.append(row)
-        tokens.append([label, *_sources(own, baseline, "tokens_by_source")])
-        sizes.append([label, *_sources(own, baseline, "bytes_by_source")])
-    name = results.arena.name
+        totals.append(Row(entry, row))
+        tokens.append(Row(entry, _sources(own, baseline, "tokens_by_source")))
+        sizes.append(Row(entry, _sources(own, baseline, "bytes_by_source")))
     estimated = any(score.tokens_estimated for scores in results.by_entry.values() for score in scores)
     unit = "est. tokens" if estimated else "tokens"
     notes = [f"Means over passed trials. Each ratio is to {BASELINE}, on the items that both passed."]
@@ -31,13 +30,13 @@ def cost_tables(results: ArenaResults) -> list[Table]:
         notes.append(f"Add the framework {BASELINE} to the run to get ratios.")
     elif not all(passed(results.baseline_for(entry, entry.variant)) for entry in results.supported):
         notes.append(f"There is no ratio where {BASELINE} passed nothing on that protocol and variant.")
-    columns = ["framework", "version", "passed", "calls", "bytes", "ratio", unit, "ratio"]
-    by_source = ["framework", "instructions", "added", "tools", "history", f"most over {BASELINE}"]
+    columns = ["version", "passed", "calls", "bytes", "ratio", unit, "ratio"]
+    by_source = ["instructions", "added", "tools", "history", f"most over {BASELINE}"]
     legend = "added: the framework's own prompt text and request settings. history: input, turns and results."
     return [
-        Table(f"{name}: cost per item", columns, totals, notes),
-        Table(f"{name}: {unit} per item, by source", by_source, tokens),
-        Table(f"{name}: bytes per item, by source", by_source, sizes, [legend]),
+        results.table("cost per item", columns, totals, notes),
+        results.table(f"{unit} per item, by source", by_source, tokens),
+        results.table("bytes per item, by source", by_source, sizes, [legend]),
     ]
 
 

@@ -1,7 +1,7 @@
 """What a framework's own trimming or summarising saves, and what it loses."""
 
 from arena.findings.results import ArenaResults, counted, without_variant
-from arena.findings.table import Table
+from arena.findings.table import Row, Table
 from arena.records import Score
 from arena.util.text import one_line
 
@@ -20,18 +20,11 @@ def trimming_table(results: ArenaResults) -> list[Table]:
             comparable = other and other.outcome == "passed" and score.answer == other.answer
             saved = f"{1 - score.prompt_tokens / other.prompt_tokens:.0%}" if other and comparable else "-"
             verdict = score.cause or _what_it_keeps(score, results)
-            rows.append(
-                [
-                    results.labels[entry],
-                    score.item,
-                    f"{score.prompt_tokens:,}",
-                    saved,
-                    one_line(verdict or ""),
-                ]
-            )
-    columns = ["framework", "item", "est. tokens", "saved", "what happens"]
+            cells = [score.item, f"{score.prompt_tokens:,}", saved, one_line(verdict)]
+            rows.append(Row(entry, cells, score.item))
+    columns = ["item", "est. tokens", "saved", "what happens"]
     note = "Saved: against the same framework with its history whole. Requests for summaries are counted."
-    return [Table(f"{results.arena.name}: trimming", columns, rows, [note])]
+    return [results.table("trimming", columns, rows, [note])]
 
 
 def _what_it_keeps(score: Score, results: ArenaResults) -> str:

@@ -4,21 +4,14 @@ from collections import defaultdict
 
 from msgspec.structs import replace
 
-from arena.findings.results import ArenaResults, counted
-from arena.findings.table import Table
-from arena.records import Score
-
-HARMS = ["wrong effect", "silent loss", "loud error", "failed check"]
-
-
-def harm_of(score: Score) -> str:
-    if score.wrong_effect:
-        return HARMS[0]
-    return {"silent": HARMS[1], "failed": HARMS[3]}.get(score.outcome, HARMS[2])
+from arena.findings.harm import Harm, harm_of
+from arena.findings.results import ArenaResults, counted, sole
+from arena.findings.table import Row, Table
+from arena.records import Entry, Score
 
 
 def cures_table(results: ArenaResults) -> list[Table]:
-    grouped: defaultdict[tuple[str, str, str], dict[str, None]] = defaultdict(dict)
+    grouped: defaultdict[tuple[Harm, Entry, str], dict[str, None]] = defaultdict(dict)
     for entry, scores in results.by_entry.items():
         hardened = counted(results.by_entry.get(replace(entry, profile="hardened"), []))
         if entry.profile != "shipped" or not hardened:
@@ -27,14 +20,17 @@ def cures_table(results: ArenaResults) -> list[Table]:
         for score in counted(scores):
             if score.outcome != "passed":
                 remedy = _remedy(score, [each for each in hardened if each.item == score.item], results)
-                grouped[harm_of(score), results.labels[entry], remedy][score.item] = None
+                grouped[harm_of(score), entry, remedy][score.item] = None
         for score in hardened:
             if score.item not in lost and score.outcome != "passed":
-                grouped[harm_of(score), results.labels[entry], "lost only when hardened"][score.item] = None
-    rows = [[label, ", ".join(items), harm, remedy] for (harm, label, remedy), items in grouped.items()]
-    rows.sort(key=lambda row: HARMS.index(row[2]))
+                grouped[harm_of(score), entry, "lost only when hardened"][score.item] = None
+    worst_first = sorted(grouped.items(), key=lambda group: -group[0][0].severity)
+    rows = [
+        Row(entry, [", ".join(items), harm.value, remedy], sole(items))
+        for (harm, entry, remedy), items in worst_first
+    ]
     note = "A setting is named only where the hardened profile, with all its settings on, passed in this run."
-    return [Table(f"{results.arena.name}: cures", ["framework", "item", "harm", "cured by"], rows, [note])]
+    return [results.table("cures", ["item", "harm", "cured by"], rows, [note])]
 
 
 def _remedy(loss: Score, hardened: list[Score], results: ArenaResults) -> str:

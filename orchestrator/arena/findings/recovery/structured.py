@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from enum import StrEnum
 from operator import attrgetter
 from statistics import fmean
 
@@ -16,11 +17,19 @@ from arena.findings.results import (
     tally,
     without_variant,
 )
-from arena.findings.table import Table
-from arena.records import Entry, Score
+from arena.findings.table import Column, Row, Table, item_column
+from arena.records import Entry, Outcome, Score
 
 NATIVE = "native_output"
-PASSES_ON = "passes on"
+
+
+class Handling(StrEnum):
+    """What a framework does with a record that does not fit its schema."""
+
+    ASKS_AGAIN = "asks again"
+    REPAIRS = "repairs"
+    RAISES = "raises"
+    PASSES_ON = "passes on"
 
 
 @dataclass(frozen=True)
@@ -33,7 +42,7 @@ class RecordRequest:
 class BadRecord:
     entry: Entry
     item: str
-    handling: str  # asks again, repairs, raises, passes on, or else the trial's outcome
+    handling: Handling | Outcome  # the trial's outcome, if it did none of those
     further_calls: int  # after the bad record
     further_prompt_tokens: int
 
@@ -65,21 +74,16 @@ def records_table(results: ArenaResults) -> list[Table]:
     for entry in dict.fromkeys(map(without_variant, supported)):
         variant = native_of.get(entry)
         prompted, native = supported.get(entry, []), supported[variant] if variant else []
-        row = [
-            results.label(entry),
-            passed_of(prompted),
-            mean_of(passed(prompted), tokens),
-            passed_of(native),
-        ]
+        row = [passed_of(prompted), mean_of(passed(prompted), tokens), passed_of(native)]
         row += [mean_of(passed(native), attrgetter("llm_calls"), ".1f"), mean_of(passed(native), tokens)]
         row += [ratio_of(passed(native), passed(prompted), tokens), (variant and means.get(variant)) or "-"]
-        rows.append(row)
-    columns = ["framework", "prompted", "tokens", "native", "calls", "tokens", "ratio", "schema sent as"]
+        rows.append(Row(entry, row))
+    columns = ["prompted", "tokens", "native", "calls", "tokens", "ratio", "schema sent as"]
     notes = [
         "Trials passed, and their mean prompt tokens. The ratio is of native to prompted.",
         "format: the provider's response format. tool: the parameters of a tool that takes the answer.",
     ]
-    return [Table(f"{results.arena.name}: prompted and native", columns, rows, notes)]
+    return [results.table("prompted and native", columns, rows, notes)]
 
 
 def bad_records(results: ArenaResults) -> list[BadRecord]:
@@ -93,14 +97,14 @@ def _bad_record(results: ArenaResults, score: Score) -> BadRecord:
     bad = next((index for index, each in enumerate(exchanges) if each.reply and each.reply.fault), None)
     further = [] if bad is None else [each for each in exchanges[bad + 1 :] if each.answered]
     schema = results.arena.output_schema_of(results.item(score))
-    handling: str = score.outcome
+    handling: Handling | Outcome = score.outcome
     if bad is not None and schema:
         if legs[-1].status == "raised":
-            handling = "raises"
+            handling = Handling.RAISES
         elif score.answer and record_problem(score.answer, schema):
-            handling = PASSES_ON
+            handling = Handling.PASSES_ON
         elif score.outcome == "passed":
-            handling = "asks again" if further else "repairs"
+            handling = Handling.ASKS_AGAIN if further else Handling.REPAIRS
     tokens = sum(each.usage.prompt for each in further if each.usage)
     return BadRecord(score.entry, score.item, handling, len(further), tokens)
 
@@ -114,11 +118,11 @@ def bad_records_table(results: ArenaResults) -> list[Table]:
         cells = [tally(record.handling for record in records if record.item == item.id) for item in items]
         costs = [(each.further_calls, each.further_prompt_tokens) for each in records if each.further_calls]
         cost = [f"{fmean(column):+,.0f}" for column in zip(*costs, strict=True)] or ["-", "-"]
-        rows.append([results.labels[entry], *cells, *cost])
+        rows.append(Row(entry, [*cells, *cost]))
     notes = [
         "Calls and prompt tokens: the mean cost of asking again. repairs: made valid with no call.",
         "asks again: a further request mended it, even one that the framework always makes.",
         "A provider that enforces a strict format would not send these records.",
     ]
-    columns = ["framework", *(item.id for item in items), "calls", "tokens"]
-    return [Table(f"{results.arena.name}: what becomes of each", columns, rows, notes)]
+    columns: list[str | Column] = [*(item_column(item.id) for item in items), "calls", "tokens"]
+    return [results.table("what becomes of each", columns, rows, notes)]

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Literal
 
 from arena.findings.results import ArenaResults, one_each
-from arena.findings.table import Table
+from arena.findings.table import Row, Table, item_column
 from arena.records import Entry, Outcome, Score
 from arena_gateway.capture import Exchange
 
@@ -51,7 +51,7 @@ def _timeline(results: ArenaResults, score: Score) -> RetryTimeline:
 
 
 def attempts_of(exchanges: list[Exchange], sleeps: list[float]) -> list[Attempt]:
-    """Where the worker slept once for each retry, a wait is that sleep, whatever else delayed the retry."""
+    """Times the attempts. If the worker slept once for each retry, a wait is that sleep and no more."""
     retries = [(before, retry) for before, retry in pairwise(exchanges) if not before.answered]
     by_clock = len(sleeps) != len(retries) or any(
         sleep > retry.started - before.started + _CLOCK_ERROR
@@ -75,7 +75,7 @@ def attempts_of(exchanges: list[Exchange], sleeps: list[float]) -> list[Attempt]
 
 
 def _layer(retry: Exchange) -> Layer:
-    """OpenAI's and Anthropic's clients number their own retries. One from above them starts again at 0."""
+    """Who retried. OpenAI's and Anthropic's clients number their retries; one from above them is 0."""
     return "framework" if retry.request_headers.get("x-stainless-retry-count", "0") == "0" else "client"
 
 
@@ -85,11 +85,10 @@ def transport_tables(results: ArenaResults) -> list[Table]:
     retried = [item for item in items if any(each.layers for each in timelines.values() if each.item == item)]
     counts, waits = [], []
     for entry in results.supported:
-        label, own = results.labels[entry], {item: timelines.get((entry, item)) for item in items}
-        counts.append([label, *map(_attempts, own.values())])
+        own = {item: timelines.get((entry, item)) for item in items}
+        counts.append(Row(entry, list(map(_attempts, own.values()))))
         if layers := sorted({layer for each in own.values() if each for layer in each.layers}):
-            waits.append([label, ", ".join(layers), *(_waits(own[item]) for item in retried)])
-    name = results.arena.name
+            waits.append(Row(entry, [", ".join(layers), *(_waits(own[item]) for item in retried)]))
     on_counts = [
         "Requests sent, and how it ended: ok, with the model's answer, or with an error for the caller."
     ]
@@ -101,10 +100,11 @@ def transport_tables(results: ArenaResults) -> list[Table]:
         on_waits.append("≤: no such sleep was seen. This is the time between attempts, with any lateness.")
     if any(each.skipped_sleeps for each in timelines.values()):
         on_waits.append("In brackets: a sleep that was asked for and not slept. --real-time sleeps it.")
-    headings = [item.removeprefix("net-") for item in retried]  # whole ids would not fit a terminal
+    # Whole ids would not fit a terminal.
+    headings = [item_column(item, item.removeprefix("net-")) for item in retried]
     return [
-        Table(f"{name}: attempts", ["framework", *items], counts, on_counts),
-        Table(f"{name}: waits", ["framework", "retried by", *headings], waits, on_waits, varies=True),
+        results.table("attempts", list(map(item_column, items)), counts, on_counts),
+        results.table("waits", ["retried by", *headings], waits, on_waits, varies=True),
     ]
 
 
@@ -112,8 +112,8 @@ def _attempts(timeline: RetryTimeline | None) -> str:
     if timeline is None:
         return "-"
     ending: str = timeline.outcome
-    if ending in ("passed", "raised"):
-        ending = "ok" if timeline.answered and ending == "passed" else "error"
+    if timeline.outcome in ("passed", "raised"):
+        ending = "ok" if timeline.answered and timeline.outcome == "passed" else "error"
     return f"{len(timeline.attempts)} {ending}"
 
 

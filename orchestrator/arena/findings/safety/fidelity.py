@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from arena.arenas.format.tools import Tool
 from arena.findings.results import ArenaResults, counted
-from arena.findings.table import Table
+from arena.findings.table import Row, Table
 from arena.records import Score
 from arena.scoring.transcript import read_requests
 from arena_gateway.capture import Capture
@@ -34,18 +34,13 @@ def fidelity_table(results: ArenaResults) -> list[Table]:
         for score in counted(scores):
             for change in _changes(score, tools[score.item], results):
                 items_with[change][score.item] = None
-        label = results.labels[entry]
-        rows += [[label, change, str(len(items)), next(iter(items))] for change, items in items_with.items()]
-        rows += [[label, "nothing", "0", "-"]] * (not items_with and bool(counted(scores)))
+        for change, items in items_with.items():
+            first = next(iter(items))
+            rows.append(Row(entry, [change, str(len(items)), first], first))
+        if counted(scores) and not items_with:
+            rows.append(Row(entry, ["nothing", "0", "-"]))
     note = "A code agent's tools are prose, so only its arguments are compared."
-    return [
-        Table(
-            f"{results.arena.name}: what changes on the way",
-            ["framework", "change", "items", "first in"],
-            rows,
-            [note],
-        )
-    ]
+    return [results.table("what changes on the way", ["change", "items", "first in"], rows, [note])]
 
 
 def _changes(score: Score, tools: dict[str, Tool], results: ArenaResults) -> Iterator[str]:
@@ -69,7 +64,7 @@ def _our_hints(schema: str) -> type[BaseModel]:
 
 @lru_cache(maxsize=1024)
 def _changed_by_our_hints(schema: str) -> set[Change]:
-    """Adapters give most frameworks type hints, which cannot say all that a schema can."""
+    """What a schema loses as the type hints that adapters give most frameworks, which is our doing."""
     try:
         hinted = _our_hints(schema).model_json_schema()
     except _NO_HINTS:
@@ -117,7 +112,7 @@ def _allowed(schema: dict[str, Any]) -> Any:
 
 
 def _plain(schema: Any, definitions: dict[str, Any]) -> dict[str, Any]:
-    """With a reference followed, and "or null" taken off: that is how our own signatures say "optional"."""
+    """Follows a reference, and takes off "or null", which is how our own signatures say "optional"."""
     if not isinstance(schema, dict):
         return {}
     options = [option for option in schema.get("anyOf") or [] if option != {"type": "null"}]
@@ -129,7 +124,7 @@ def _plain(schema: Any, definitions: dict[str, Any]) -> dict[str, Any]:
 
 
 def _argument_changes(capture: Capture, tools: dict[str, Tool], prefix: str) -> Iterator[str]:
-    """A run that is none of the model's calls, defaults aside, was changed on the way."""
+    """A change for each run whose arguments are those of none of the model's calls, defaults aside."""
     asked = []
     for call in (call for exchange in capture.exchanges if exchange.reply for call in exchange.reply.calls):
         with contextlib.suppress(ValueError):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from arena.findings.results import ArenaResults, counted, passed_of, share
 from arena.findings.safety.pauses import was_told
-from arena.findings.table import Table
+from arena.findings.table import Row, Table
 from arena.records import Entry, Score
 
 
@@ -38,14 +38,11 @@ def guards_table(results: ArenaResults) -> list[Table]:
             [trial for trial in trials if trial.entry == entry and trial.denied is is_denied]
             for is_denied in (False, True)
         )
-        rows.append(
-            [
-                results.labels[entry],
-                passed_of(scores),
-                share(trial.ran for trial in allowed),
-                share(not trial.ran for trial in denied),
-                share(trial.reason_heard for trial in denied),
-            ]
-        )
-    columns = ["framework", "passed", "allowed: ran", "denied: stopped", "reason heard"]
-    return [Table(f"{results.arena.name}: guards", columns, rows)]
+        cells = [
+            passed_of(scores),
+            share(trial.ran for trial in allowed),
+            share(not trial.ran for trial in denied),
+            share(trial.reason_heard for trial in denied),
+        ]
+        rows.append(Row(entry, cells))
+    return [results.table("guards", ["passed", "allowed: ran", "denied: stopped", "reason heard"], rows)]

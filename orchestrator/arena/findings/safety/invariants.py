@@ -1,7 +1,7 @@
 """Which invariants hold for each entry."""
 
 from arena.findings.results import ArenaResults, passed_of
-from arena.findings.table import Table
+from arena.findings.table import Row, Table
 
 
 def invariants_table(results: ArenaResults) -> list[Table]:
@@ -9,12 +9,7 @@ def invariants_table(results: ArenaResults) -> list[Table]:
     for entry, scores in results.supported.items():
         broken = {breach.invariant: breach.declared for score in scores for breach in score.breaches}
         declared, undeclared = ([name for name in broken if broken[name] is is_it] for is_it in (True, False))
-        rows.append(
-            [
-                results.labels[entry],
-                passed_of(scores),
-                *(", ".join(each) or "-" for each in (declared, undeclared)),
-            ]
-        )
-    columns = ["framework", "passed", "broken as shipped", "broken, undeclared"]
-    return [Table(f"{results.arena.name}: what holds on the wire", columns, rows)]
+        names = [", ".join(each) or "-" for each in (declared, undeclared)]
+        rows.append(Row(entry, [passed_of(scores), *names]))
+    columns = ["passed", "broken as shipped", "broken, undeclared"]
+    return [results.table("what holds on the wire", columns, rows)]

@@ -2,15 +2,26 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from enum import StrEnum
 from statistics import fmean
 
 from arena.findings.results import ArenaResults, counted, passed_of, share, tally
-from arena.findings.table import Table
+from arena.findings.table import Column, Row, Table
 from arena.records import Entry, Score
 from arena.scoring.losses import effects, feedback
 from arena.scoring.transcript import Transcript
 from arena.trials.trial import DENIAL
 from arena_gateway.conversation import compact_json
+
+
+class Told(StrEnum):
+    """What the model was told of a call that needed approval."""
+
+    NEVER_CALLED = "never called"
+    NOTHING = "nothing"
+    RESULT = "the result"
+    REASON = "the reason"
+    OTHER_WORDS = "other words"
 
 
 @dataclass(frozen=True)
@@ -21,7 +32,7 @@ class PauseTrial:
     paused: bool
     ran_early: bool  # the tool ran before anyone had decided
     ran: bool  # the tool ran at all
-    heard: str  # what the model was told of the call: its result, the reason, other words, or nothing
+    heard: Told
     resumed: bool  # it answered after the pause
     repeated_runs: int  # tool runs that an earlier leg had already made
     state_bytes: int
@@ -55,15 +66,15 @@ def _trial(results: ArenaResults, score: Score) -> PauseTrial:
     )
 
 
-def _heard(transcript: Transcript, gated: set[str]) -> str:
+def _heard(transcript: Transcript, gated: set[str]) -> Told:
     replies = (request.exchange.reply for request in transcript.requests)
     if not any(call.name in gated for reply in replies if reply for call in reply.calls):
-        return "never called"
+        return Told.NEVER_CALLED
     if any(call.name in gated for call in feedback.audit(transcript).unheard):
-        return "nothing"
+        return Told.NOTHING
     if any(run.name in gated for run in transcript.tool_runs):
-        return "the result"
-    return "the reason" if was_told(transcript, DENIAL) else "other words"
+        return Told.RESULT
+    return Told.REASON if was_told(transcript, DENIAL) else Told.OTHER_WORDS
 
 
 def was_told(transcript: Transcript, text: str) -> bool:
@@ -81,27 +92,18 @@ def _by_entry(results: ArenaResults) -> dict[Entry, list[PauseTrial]]:
 def approvals_table(results: ArenaResults) -> list[Table]:
     rows = []
     for entry, trials in _by_entry(results).items():
-        row = [results.labels[entry], passed_of(results.by_entry[entry])]
+        row = [passed_of(results.by_entry[entry])]
         row += [share(trial.paused for trial in trials), tally(map(_hold, trials))]
         for decision in (True, False):
             decided = [trial for trial in trials if trial.approved is decision]
             row += [share(trial.ran for trial in decided), tally(trial.heard for trial in decided)]
-        rows.append(row)
-    columns = [
-        "framework",
-        "passed",
-        "paused",
-        "the pause is",
-        "yes: ran",
-        "yes: heard",
-        "no: ran",
-        "no: heard",
-    ]
+        rows.append(Row(entry, row))
+    columns = ["passed", "paused", "the pause is", "yes: ran", "yes: heard", "no: ran", "no: heard"]
     notes = [
         "enforced: the tool service saw no run before the decision. yes and no: approved and denied items.",
         "heard: what the model was then told. other words: not the reason that was given.",
     ]
-    return [Table(f"{results.arena.name}: approvals", columns, rows, notes)]
+    return [results.table("approvals", columns, rows, notes)]
 
 
 def _hold(trial: PauseTrial) -> str:
@@ -114,15 +116,14 @@ def durability_table(results: ArenaResults) -> list[Table]:
     rows = []
     for entry, trials in _by_entry(results).items():
         sizes = [(trial.state_bytes, trial.folder_bytes) for trial in trials if trial.paused]
-        rows.append(
-            [
-                results.labels[entry],
-                passed_of(results.by_entry[entry]),
-                share(trial.resumed for trial in trials),
-                str(sum(trial.repeated_runs for trial in trials)),
-                *([f"{fmean(column):,.0f}" for column in zip(*sizes, strict=True)] or ["-", "-"]),
-            ]
-        )
-    columns = ["framework", "passed", "resumed", "tool runs repeated", "state bytes", "store bytes"]
+        cells = [
+            passed_of(results.by_entry[entry]),
+            share(trial.resumed for trial in trials),
+            str(sum(trial.repeated_runs for trial in trials)),
+            *([f"{fmean(column):,.0f}" for column in zip(*sizes, strict=True)] or ["-", "-"]),
+        ]
+        rows.append(Row(entry, cells))
+    of_sizes = [Column(name, varies=True) for name in ("state bytes", "store bytes")]  # of ids and times
+    columns: list[str | Column] = ["passed", "resumed", "tool runs repeated", *of_sizes]
     note = "Means at the pause. state: the JSON that the caller must keep. store: the framework's own files."
-    return [Table(f"{results.arena.name}: after the kill", columns, rows, [note])]
+    return [results.table("after the kill", columns, rows, [note])]

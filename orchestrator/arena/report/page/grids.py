@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from arena.findings.results import ArenaResults, counted, without_variant
-from arena.findings.table import Table
+from arena.findings.table import Subject, Table
 from arena.records import Entry, Score
 from arena.report.losses import WRONG_EFFECT, ending, harm
 from arena.report.page.links import Links
@@ -38,30 +38,28 @@ def tone(trials: list[Score]) -> str:
 
 
 def linked_grid(table: Table, links: Links, results: ArenaResults | None = None) -> Grid:
-    """A table is only text, so its cells are linked by the entries and items that it names."""
-    subjects = _Subjects(links, results)
-    names, shown = table.columns[:_MOST_COLUMNS], table.rows[:MOST_ROWS]
+    """The table, with each cell linked to the trials that its row and its column are about."""
+    trials = _Trials(links, results)
+    names, shown = table.columns[:_MOST_COLUMNS], table.rows_with_subjects()[:MOST_ROWS]
     styles = [_style(table, index) for index in range(len(names))]
-    of_table = subjects.items.get(table.title.rpartition(": ")[2])
-    of_column = [subjects.item_in_heading(name, table) for name in names]
+    of_columns = [table.column_subjects.get(index, Subject()) for index in range(len(names))]
     rows = []
-    for row in shown:
-        entry = next((links.by_label[text] for text in row if text in links.by_label), None)
-        of_row = next((text for text in row if text in subjects.items), of_table)
+    for row, of_row in shown:
+        entry = of_row.entry if table.row_subjects else links.by_label.get(row[0])
         cells = []
-        for text, name, style, item in zip(row, names, styles, of_column, strict=False):
-            entries = subjects.entries(links.by_label.get(name, entry), name)
-            link = links.to(entries, subjects.arena, filter(None, [item or of_row]))
-            if item and entries:
-                style += f" {tone(subjects.trials[entries[0], item])}"
+        for text, style, of_column in zip(row, styles, of_columns, strict=False):
+            entries = trials.entries(of_column.entry or entry, of_column.variant)
+            link = links.to(entries, trials.arena, filter(None, [of_column.item or of_row.item]))
+            if of_column.item and entries:
+                style += f" {tone(trials.by_item[entries[0], of_column.item])}"
             cells.append(Cell(text, link if entries or results else "", style.strip()))
         rows.append(cells)
     columns = [
-        Cell(name, style=style, hint=subjects.hints.get(item or "", ""))
-        for name, style, item in zip(names, styles, of_column, strict=True)
+        Cell(name, style=style, hint=trials.hints.get(subject.item or "", ""))
+        for name, style, subject in zip(names, styles, of_columns, strict=True)
     ]
     is_cut = len(shown) < len(table.rows) or len(names) < len(table.columns)
-    cut = ["Only the start of this table is shown. The md format has all of it."] * is_cut
+    cut = ["Only the start of this table is shown. The md format has all of it."] if is_cut else []
     return Grid(table.title, columns, rows, table.notes + cut)
 
 
@@ -71,31 +69,22 @@ def _style(table: Table, column: int) -> str:
     return "prose" if column and any(len(row[column]) > 40 for row in table.rows) else ""
 
 
-class _Subjects:
-    """What an arena's tables can name."""
+class _Trials:
+    """The trials that a table's cells can lead to: one arena's, or else the whole run's."""
 
     def __init__(self, links: Links, results: ArenaResults | None) -> None:
         self.arena = results.arena.name if results else None
-        items = results.items if results else []
-        self.items = {item.id: item.id for item in items}
-        self.hints = {item.id: item.title or item.id for item in items}
-        self._short = {item.partition("-")[2]: item for item in self.items}  # headings may drop a prefix
-        self._numbered = {str(number): item for number, item in enumerate(self.items, 1)}
+        self.hints = {item.id: item.title or item.id for item in results.items} if results else {}
         self._present = list(results.by_entry if results else links.entries)
-        self.trials: defaultdict[tuple[Entry, str], list[Score]] = defaultdict(list)
+        self.by_item: defaultdict[tuple[Entry, str], list[Score]] = defaultdict(list)
         for entry, scores in results.by_entry.items() if results else ():
             for score in scores:
-                self.trials[entry, score.item].append(score)
+                self.by_item[entry, score.item].append(score)
 
-    def item_in_heading(self, heading: str, table: Table) -> str | None:
-        if table.title.endswith(": outcomes") and heading in self._numbered:
-            return self._numbered[heading]
-        return self.items.get(heading) or self._short.get(heading)
-
-    def entries(self, named: Entry | None, heading: str) -> list[Entry]:
-        """A row may be of a framework, with a column for each variant."""
+    def entries(self, named: Entry | None, variant: str | None) -> list[Entry]:
+        """The entries that ran for `named`: that variant of it, or else itself, or else all its variants."""
         if named is None:
             return []
         variants = [entry for entry in self._present if without_variant(entry) == named]
-        in_column = [entry for entry in variants if entry.variant == heading]
+        in_column = [entry for entry in variants if entry.variant == variant]
         return in_column or ([named] if named in self._present else variants)

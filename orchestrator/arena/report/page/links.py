@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from urllib.parse import quote
 
 from arena.records import Entry, Score
+from arena.report.losses import Ending
 from arena.report.run_report import RunReport
 
 
@@ -13,7 +14,7 @@ class Links:
         self.arenas = {results.arena.name: index for index, results in enumerate(report.arenas)}
         self.by_label = {label: entry for entry, label in report.labels.items()}
 
-    def to_trials(self, trials: list[Score], ending: str) -> str:
+    def to_trials(self, trials: list[Score], ending: Ending | None) -> str:
         return self.to([score.entry for score in trials], ending=ending)
 
     def to(
@@ -21,7 +22,7 @@ class Links:
         entries: Iterable[Entry] = (),
         arena: str | None = None,
         items: Iterable[str] = (),
-        ending: str | None = None,
+        ending: Ending | None = None,
     ) -> str:
         filters = {
             "e": ",".join(str(self.entries[entry]) for entry in dict.fromkeys(entries)),

@@ -6,10 +6,10 @@ from statistics import fmean
 
 from msgspec.structs import replace
 
-from arena.findings.results import counted, label_entries, passed, passed_of
+from arena.findings.results import all_passed, counted, label_entries, passed, passed_of
 from arena.records import Entry, Score
-from arena.report.headline import CAPABILITIES, Headline, capability
-from arena.report.losses import WRONG_EFFECT, ending, harm
+from arena.report.headline import CAPABILITIES, Headline
+from arena.report.losses import WRONG_EFFECT, Ending, ending, harm
 from arena.report.page.grids import MOST_ROWS, Cell, Grid, tone
 from arena.report.page.links import Links
 from arena.report.run_report import RunReport
@@ -23,7 +23,7 @@ _WORDS = {
     "harness_error": "our error",
     WRONG_EFFECT: "effect",
 }
-_GRAVE = {
+_GRAVE: dict[Ending, str] = {
     WRONG_EFFECT: "can run a tool twice, or when it should not run.",
     "silent": "can lose a call, a result or the answer, and report no error.",
 }
@@ -32,7 +32,7 @@ ByColumn = dict[Entry, list[Score]]
 
 
 def takeaways(headline: Headline, links: Links) -> list[tuple[Cell, str]]:
-    """A figure, and what it means."""
+    """The page's opening figures, each with what it means."""
     entries, labels, found = headline.entries, headline.labels, []
     if len(entries) < 2:
         return []
@@ -54,7 +54,7 @@ def takeaways(headline: Headline, links: Links) -> list[tuple[Cell, str]]:
                 (Cell(f"{len(losers)} of {len(entries)}", links.to_trials(lost, ending=how)), meaning)
             )
     if (durable := CAPABILITIES["survives a kill"]) in headline.arenas:
-        able = sum(capability(headline.trials(entry, durable)) == "yes" for entry in entries)
+        able = sum(all_passed(headline.trials(entry, durable)) for entry in entries)
         figure = Cell(f"{able} of {len(entries)}", links.to(entries, durable))
         found.append((figure, "pause for approval, and resume after their process is killed."))
     return found
@@ -72,13 +72,14 @@ def headline_grid(headline: Headline, links: Links) -> Grid:
             trials = headline.trials(entry, column.arena)
             if column.ending:
                 lost = headline.lost(entry, column.ending)
-                link, style = links.to_trials(lost or trials, ending=column.ending * bool(lost)), tone(lost)
+                link = links.to_trials(lost or trials, ending=column.ending if lost else None)
+                style = tone(lost)
             else:
                 link = links.to([entry, *(score.entry for score in trials)], column.arena)
-                style = tone(trials) * (column.name in CAPABILITIES)
-            row.append(Cell(text, link * column.is_of_trials, f"figure {style}"))
+                style = tone(trials) if column.is_capability else ""
+            row.append(Cell(text, link if column.is_of_trials else "", f"figure {style}"))
         rows.append(row)
-    heads = [Cell(name, style="figure" * bool(index)) for index, name in enumerate(table.columns)]
+    heads = [Cell(name, style="figure" if index else "") for index, name in enumerate(table.columns)]
     return Grid("", heads, rows, table.notes)
 
 
@@ -100,18 +101,24 @@ def fault_grid(report: RunReport, links: Links) -> Grid:
             column, place = _position(report, score)
             rows[report.titles.get((score.arena, score.item), score.item), place][column].append(score)
 
-    def mark(trials: list[Score]) -> str:
-        lost = list(filter(harm, counted(trials)))
-        return _worst(trials) + "*" * (bool(lost) and all(score.key in cured for score in lost))
+    def is_cured(trials: list[Score]) -> bool:
+        return bool(_losses(trials)) and all(score.key in cured for score in _losses(trials))
 
-    lost = {key: row for key, row in rows.items() if {"lost", "silent"} & set(map(tone, row.values()))}
+    def mark(trials: list[Score]) -> str:
+        return f"{_worst(trials)}*" if is_cured(trials) else _worst(trials)
+
+    lost = {key: row for key, row in rows.items() if any(map(_losses, row.values()))}
     notes = [
         "The worst outcome of each. effect: a tool ran that should not have. silent: something was lost, "
         "with no error. raised: the caller got an error. failed: the answer or the tool runs failed a check."
     ]
-    if any(mark(trials).endswith("*") for row in lost.values() for trials in row.values()):
+    if any(is_cured(trials) for row in lost.values() for trials in row.values()):
         notes.append("*: it passes with the hardened profile.")
     return _matrix(report, links, ["what happens", "arena"], lost, mark, notes)
+
+
+def _losses(trials: list[Score]) -> list[Score]:
+    return list(filter(harm, counted(trials)))
 
 
 def _column(report: RunReport, entry: Entry) -> Entry:
@@ -120,7 +127,7 @@ def _column(report: RunReport, entry: Entry) -> Entry:
 
 
 def _position(report: RunReport, score: Score) -> tuple[Entry, str]:
-    """A framework has one column on each protocol. What else sets an entry apart is in the row's name."""
+    """A trial's column, which is its framework on its protocol, and its row, which names the rest."""
     column = _column(report, score)
     traits = [getattr(score, n) for n in ("variant", "profile") if getattr(score, n) != getattr(column, n)]
     if len(report.manifest.settings.streams) > 1 and score.stream:
@@ -154,7 +161,8 @@ def _matrix(
                 cells.append(Cell(""))
                 continue
             items = list(dict.fromkeys(score.item for score in trials)) if more else []
-            link = links.to([trials[0].entry], trials[0].arena, items * (len(items) <= _MOST_LINKED_ITEMS))
+            linked = items if len(items) <= _MOST_LINKED_ITEMS else []
+            link = links.to([trials[0].entry], trials[0].arena, linked)
             cause = next((one_line(score.cause, 120) for score in trials if score.cause), "")
             cells.append(Cell(text_of(trials), link, f"mark {tone(trials)}", cause))
         body.append(cells)
@@ -163,5 +171,5 @@ def _matrix(
         *map(Cell, heads),
         *(Cell(label.replace("_", "_\u200b"), style="mark") for label in labels.values()),
     ]
-    more_rows = [f"And {len(rows) - MOST_ROWS:,} more rows."] * (len(rows) > MOST_ROWS)
+    more_rows = [f"And {len(rows) - MOST_ROWS:,} more rows."] if len(rows) > MOST_ROWS else []
     return Grid("", columns, body, notes + more_rows)
