@@ -19,7 +19,7 @@ Locate = Callable[[Place], str]
 
 
 def load_arena(reference: str) -> Arena:
-    """Takes a built-in arena's name, or the path of a file."""
+    """Reads and checks an arena, given a built-in one's name or the path of a file."""
     path = Path(reference).expanduser()
     if reference in built_in_names():
         path = built_in_path(reference)

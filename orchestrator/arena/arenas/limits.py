@@ -23,7 +23,7 @@ TOO_MANY_ITEMS = f"an arena may have up to {MOST_ITEMS:,} items"
 
 
 def read_bytes(path: Path) -> bytes:
-    """Reads no further than the limit, since a pipe or a device does not tell its size."""
+    """Reads a file, but no further than the limit, since a pipe or a device does not tell its size."""
     try:
         with path.open("rb") as file:
             content = file.read(LARGEST_FILE + 1)
@@ -44,7 +44,7 @@ def read_text(path: Path) -> str:
 
 
 def count_values(data: object, levels: int = DEEPEST_NESTING) -> int:
-    """Raises ValueError for data with more levels than that."""
+    """Counts the values at every level. Raises ValueError for data with more than `levels`."""
     count, level = 0, [data]
     for _ in range(levels + 1):
         count += len(level)

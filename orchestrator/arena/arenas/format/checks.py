@@ -30,7 +30,7 @@ def _check_number(value: object) -> object:
 
 
 def _stored_number(number: Decimal) -> float | str:
-    """A float where that loses no digit."""
+    """The number as a run stores it: a float, where that loses no digit."""
     return float(number) if Decimal(repr(float(number))) == number else str(number)
 
 
@@ -43,7 +43,7 @@ ExactNumber = Annotated[
 
 
 class AllowedRun(Part):
-    """Each argument has a list of allowed values, in which "" allows leaving it out."""
+    """A tool run that passes. Each argument has a list of values, in which "" allows leaving it out."""
 
     tool: Text
     arguments: dict[str, list[Any]] = {}

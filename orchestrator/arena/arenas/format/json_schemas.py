@@ -19,7 +19,7 @@ _OTHER_REFERENCES = ("$dynamicRef", "$recursiveRef")
 
 
 def check_schema(schema: dict[str, Any]) -> dict[str, Any]:
-    """Adapters build types from a schema, so they get it with its definitions written in place."""
+    """Checks a schema, and writes its definitions in place, since adapters build types from it."""
     text = json.dumps(schema, ensure_ascii=False)
     inliner = _Inliner(schema, len(text))
     try:
@@ -32,7 +32,7 @@ def check_schema(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 def unless_stored(check: Callable[[dict[str, Any]], dict[str, Any]]) -> AfterValidator:
-    """A stored schema passed the rules of its day, and its run has to open whatever they are now."""
+    """Applies `check` to all but a stored schema, whose run has to open whatever today's rules are."""
 
     def validate(schema: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
         return schema if info.context == STORED else check(schema)
@@ -60,7 +60,7 @@ def misfit(value: object, validator: Draft202012Validator) -> tuple[str, str] | 
 
 @lru_cache(maxsize=256)
 def _check_form(text: str) -> None:
-    """It is most of the time that a tool takes to load, and items repeat their tools."""
+    """Checks a schema's form. It is cached, since it is slow and items repeat their tools."""
     try:
         Draft202012Validator.check_schema(json.loads(text))
     except SchemaError as error:

@@ -100,13 +100,13 @@ def _object(place: str, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _float(text: str) -> Any:
-    """Keeps the spelling of one that has more digits than a float holds."""
+    """Reads a float, and keeps its spelling if it has more digits than a float holds."""
     number = float(text)
     return plain_scalar(text) if number and Decimal(repr(number)) != Decimal(text) else number
 
 
 def _table(path: Path, text: str) -> Iterator[Row]:
-    """The header is the first row with an `input` column, by whichever delimiter gives one."""
+    """Reads a table from its header: the first row with an `input` column, by whichever delimiter."""
     csv.field_size_limit(limits.LONGEST_LINE)
     lines = _lines(path, text)
     for number, line in enumerate(islice(lines, 50), 1):

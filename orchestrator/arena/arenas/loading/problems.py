@@ -76,7 +76,7 @@ def cross_check(arena: Arena) -> Iterator[Problem]:
 
 
 def _excesses(arena: Arena) -> Iterator[Problem]:
-    """Not the models' own rules, since a stored run has to open whatever it holds."""
+    """Where the arena passes a limit. The models leave that unchecked, so that any stored run opens."""
     parts: list[tuple[Place, Arena | Item]] = [((), arena)]
     parts += [(("items", index), item) for index, item in enumerate(arena.items)]
     for place, part in parts:
