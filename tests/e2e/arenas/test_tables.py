@@ -14,6 +14,7 @@ tools:
   - {name: read, description: Read a page., results: [{return: the, times: 500}]}
 cache: {minimum: 1500, step: 1000, read_price: 0.1, write_price: 1.25}
 tables: [cache, trimming, cures]
+hardened: true
 items:
   - id: four-pages
     input: Read on.
@@ -30,6 +31,7 @@ instructions: Pay.
 tools:
   - {name: pay, description: Pay., once: true, results: [{raise: The receipt was lost.}]}
 tables: [cures]
+hardened: true
 items:
   - id: net-429-once
     input: Hello.

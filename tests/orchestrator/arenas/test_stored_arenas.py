@@ -50,3 +50,9 @@ def test_only_the_key_hardened_adds_hardened_trials(keys, profiles):
     vanilla = load_framework("vanilla")
     plan = Plan(Settings(profiles=["all"]), [Arena.model_validate(OWN | keys)], [vanilla])
     assert [entry.profile for entry in plan.entries(vanilla)] == profiles
+
+
+def test_a_table_of_items_may_give_their_kinds(tmp_path):
+    (tmp_path / "items.csv").write_text("input,say,kind\nHi,Hi,Greeting\nBye,Bye,\n")
+    (tmp_path / "own.yaml").write_text(json.dumps(OWN | {"items": "items.csv"}))
+    assert [item.kind for item in load_arena(str(tmp_path / "own.yaml")).items] == ["Greeting", None]
