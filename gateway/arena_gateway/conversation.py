@@ -35,7 +35,7 @@ class Tool(Struct):
 
 
 class Prompt(Struct, kw_only=True):
-    protocol: str = "chat"
+    protocol: str
     model: str
     messages: list[Message]
     preamble: int = 0  # how many of the first messages came from a field beside the conversation
@@ -71,14 +71,16 @@ class Prompt(Struct, kw_only=True):
 # end: the body ends cleanly, with no last event. reset: the connection breaks. stall: nothing more comes.
 # error: an error event follows. length: the token limit is reached, and the reply says so.
 Cut = Literal["end", "reset", "stall", "error", "length"]
+Packing = Literal["one_index", "one_chunk"]
+Omission = Literal["usage", "choices"]
 
 
 class Quirks(Struct, frozen=True, omit_defaults=True):
     """How a scripted reply departs from the plain form."""
 
     cut: Cut | None = None  # inside the last call's arguments, or else inside the text
-    packing: Literal["one_index", "one_chunk"] | None = None  # of several calls in a stream
-    omit: Literal["usage", "choices"] | None = None
+    packing: Packing | None = None  # of several calls in a stream
+    omit: Omission | None = None
     refusal: bool = False  # the text comes as a refusal
     reasoning: str | None = None  # comes first, and later requests must send it back
     cut_at: int | None = None  # set by a dialect that writes calls as text: where in the text the cut falls
@@ -142,7 +144,7 @@ class Completion(Struct, frozen=True):
 class Meter(Struct, frozen=True):
     """What a reply reports of one pass through a model. Most replies take one."""
 
-    format: Literal["chat", "responses", "messages"]
+    format: str  # the name of its route
     usage: dict[str, Any]  # as the provider wrote it
     model: str = ""  # where it is not the reply's own
     service_tier: str = ""

@@ -4,7 +4,7 @@ import contextlib
 import io
 import ipaddress
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import TypeVar
 from urllib.parse import quote, unquote, urlsplit
@@ -14,27 +14,11 @@ import msgspec
 Record = TypeVar("Record")
 
 # Allow-lists: a header that nobody thought of is dropped, not kept.
-_REQUEST_HEADERS = (
-    "user-agent",
-    "anthropic-version",
-    "anthropic-beta",
-    "x-stainless-retry-count",
-    "x-stainless-read-timeout",
-)
-_RESPONSE_HEADERS = (
-    "content-type",
-    "retry-after",
-    "x-should-retry",
-    "x-ratelimit-",
-    "anthropic-ratelimit-",
-    "request-id",
-    "x-request-id",
-)
+_REQUEST_HEADERS = re.compile(r"user-agent|[a-z]+-(version|beta)|x-stainless-(retry-count|read-timeout)")
+_RESPONSE_HEADERS = re.compile(r"content-type|retry-after|x-should-retry|[a-z]+-ratelimit-|(x-)?request-id")
 _HEADER_NAME = re.compile(r"[\w.-]+", re.ASCII)
 _ACCOUNT_ID = re.compile(r"[0-9a-f][0-9a-f-]{19,}")
-_PIECE = re.compile(
-    rb'"(?:content|text|delta|arguments|partial_json|thinking|reasoning\w*)":\s*"((?:[^"\\]++|\\.)*+)"'
-)
+_PIECE = rb'"(?:%s)":\s*"((?:[^"\\]++|\\.)*+)"'
 _TELLING_PART = 8  # characters of a secret
 _SHORTEST_SECRET = 4
 CREDENTIAL_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
@@ -48,7 +32,7 @@ _STAND_IN = re.compile(
 
 
 def request_headers(headers: Mapping[str, str]) -> dict[str, str]:
-    return {name: headers[name] for name in _REQUEST_HEADERS if name in headers}
+    return {name: headers[name] for name in filter(_REQUEST_HEADERS.fullmatch, headers)}
 
 
 def response_headers(headers: Mapping[str, str]) -> dict[str, str]:
@@ -56,7 +40,7 @@ def response_headers(headers: Mapping[str, str]) -> dict[str, str]:
     return {
         name.lower(): value
         for name, value in headers.items()
-        if name.lower().startswith(_RESPONSE_HEADERS) and _HEADER_NAME.fullmatch(name) and value.isprintable()
+        if _RESPONSE_HEADERS.match(name.lower()) and _HEADER_NAME.fullmatch(name) and value.isprintable()
     }
 
 
@@ -79,8 +63,10 @@ def secrets_in(url: str) -> list[str]:
     return [*keys_in(parts.query), *_ACCOUNT_ID.findall(parts.path)]
 
 
-def credentials_in(headers: Mapping[str, str], query: str) -> list[str]:
-    keys = [headers[name].rpartition(" ")[2] for name in CREDENTIAL_HEADERS if name in headers]
+def credentials_in(
+    headers: Mapping[str, str], query: str, names: Sequence[str] = CREDENTIAL_HEADERS
+) -> list[str]:
+    keys = [headers[name].rpartition(" ")[2] for name in names if name in headers]
     return [*keys, *keys_in(query)] if query else keys
 
 
@@ -133,9 +119,9 @@ class Masker:
     def mask_text(self, text: str) -> str:
         return self.mask(text.encode(errors="replace")).decode()
 
-    def mask_events(self, stream: bytes) -> bytes:
-        """For a secret that is spelled out over a stream's events, which a replay would put together."""
-        pieces = list(_PIECE.finditer(stream)) if self._secrets else []
+    def mask_pieces(self, stream: bytes, fields: Sequence[str]) -> bytes:
+        """Masks a secret that is spelled out over the JSON texts whose names match one of `fields`."""
+        pieces = list(re.finditer(_PIECE % "|".join(fields).encode(), stream)) if self._secrets else []
         joined = b"".join(piece[1] for piece in pieces)
         if (masked := self.mask(joined)) == joined:
             return stream

@@ -15,6 +15,7 @@ from packaging.utils import canonicalize_name
 
 import arena_worker
 from arena.errors import InputError, unknown
+from arena_gateway.protocols import DEFAULT_PROTOCOL, PROTOCOLS
 from arena_gateway.spec import DialectName
 from arena_worker.container.fingerprint import borrowed_folders
 
@@ -74,8 +75,9 @@ class Declaration(Struct, kw_only=True, forbid_unknown_fields=True):
     requirements: list[str]
     python: str = ">=3.11"
     dialect: DialectName = "native"
-    protocols: list[str] = msgspec.field(default_factory=lambda: ["chat"])  # the first is the default
-    streams: list[bool] = msgspec.field(default_factory=lambda: [False])  # the first is the default
+    # In these two, the first is the default.
+    protocols: list[str] = msgspec.field(default_factory=lambda: [DEFAULT_PROTOCOL])
+    streams: list[bool] = msgspec.field(default_factory=lambda: [False])
     control_tools: list[str] = []
     side_requests: list[str] = []  # text that marks a request which withdraws the tools only in words
     workers: int = 1  # more, for a framework whose trials are slow and whose start is not
@@ -167,6 +169,11 @@ def load_framework(reference: str) -> Framework:
         raise InputError(f"{path}: {error.strerror}") from None
     except (msgspec.DecodeError, UnicodeDecodeError, re.error) as error:
         raise InputError(f"{path}: {error}") from None
+    if not declaration.protocols:
+        raise InputError(f"{path}: `protocols` needs one or more of {', '.join(PROTOCOLS)}")
+    for name in declaration.protocols:
+        if name not in PROTOCOLS:
+            raise InputError(f"{path}: {unknown('protocol', name, list(PROTOCOLS))}")
     for mechanism in ("handoff", "subagent"):
         if mechanism in declaration.features and mechanism not in declaration.delegation:
             raise InputError(f"{path}: the feature {mechanism} needs a [delegation.{mechanism}] table")

@@ -14,6 +14,7 @@ from click.testing import CliRunner
 
 from arena.cli import main
 from arena.store import read_run
+from arena_gateway.protocols import ROUTES
 from arena_gateway.sources.replay.matching import canonical, without_volatile
 
 ARENA = [sys.executable, "-m", "arena"]
@@ -88,7 +89,10 @@ def captures(folder):
             volatile = store.manifest.frameworks[score.framework].declaration.volatile
             capture, _ = store.evidence(score)
             requests = [
-                (canonical(without_volatile(each.request, volatile)), each.status)
+                (
+                    canonical(without_volatile(each.request, volatile), route=ROUTES[each.protocol]),
+                    each.status,
+                )
                 for each in capture.exchanges
             ]
             runs = sorted(repr((run.name, run.arguments, run.result)) for run in capture.tool_runs)

@@ -5,15 +5,13 @@ from typing import TYPE_CHECKING
 
 from arena_gateway.billing.prices import Counts, PriceList, provider_at
 from arena_gateway.conversation import Meter, Reading, Usage
-from arena_gateway.protocols.reading import LARGEST_COUNT, Json, count_at, object_at, text_at
+from arena_gateway.protocols import ROUTES
+from arena_gateway.protocols.reading import LARGEST_COUNT, Json, object_at, text_at
 
 if TYPE_CHECKING:
     from genai_prices.types import UsageExtractor
 
 _TICKS_IN_A_DOLLAR = 1e10  # xAI's unit
-# Whose format each one is. Other providers that speak it mostly report as its owner does.
-_OWNERS = {"chat": "https://api.openai.com", "responses": "https://api.openai.com"}
-_ANTHROPIC = "https://api.anthropic.com"
 
 
 def reported_usage(reading: Reading, upstream_url: str | None = None) -> Usage | None:
@@ -61,17 +59,10 @@ def _counts(meter: Meter, upstream_url: str | None) -> Counts:
     except ValueError:
         return {}
     counts = {unit: int(count) for unit, count in vars(extracted).items() if count <= LARGEST_COUNT}
-    prompt, completion = counts.setdefault("input_tokens", 0), counts.get("output_tokens", 0)
-    # xAI and Google leave reasoning out of the completion, also behind a proxy. The total has it.
-    reasoning = counts.get("output_reasoning_tokens", 0)
-    total = count_at(usage, "total_tokens") or prompt + completion + (
-        reasoning if reasoning > completion else 0
-    )
-    counts["output_tokens"] = max(completion, total - prompt)
-    counts["output_reasoning_tokens"] = min(reasoning, counts["output_tokens"])
-    # After OpenAI's name for the tokens read from the cache come DeepSeek's and Mistral's.
-    read = counts.get("cache_read_tokens") or count_at(usage, "prompt_cache_hit_tokens")
-    read = counts["cache_read_tokens"] = min(read or count_at(usage, "num_cached_tokens"), prompt)
+    counts = ROUTES[meter.format].complete_counts(counts, usage)
+    prompt, completion = counts.setdefault("input_tokens", 0), counts.setdefault("output_tokens", 0)
+    counts["output_reasoning_tokens"] = min(counts.get("output_reasoning_tokens", 0), completion)
+    read = counts["cache_read_tokens"] = min(counts.get("cache_read_tokens", 0), prompt)
     # Some count the same tokens as both written to the cache and read from it.
     written = counts["cache_write_tokens"] = min(counts.get("cache_write_tokens", 0), prompt - read)
     counts["cache_write_1h_tokens"] = min(counts.get("cache_write_1h_tokens", 0), written)
@@ -81,11 +72,7 @@ def _counts(meter: Meter, upstream_url: str | None) -> Counts:
 
 @lru_cache(maxsize=64)
 def _extractor(usage_format: str, upstream_url: str | None) -> "UsageExtractor":
-    if usage_format in _OWNERS:
-        flavor, urls = usage_format, (upstream_url, _OWNERS[usage_format])
-    else:
-        flavor, urls = "default", (_ANTHROPIC, _ANTHROPIC)
-    providers = filter(None, map(provider_at, urls))
-    return next(
-        each for provider in providers for each in provider.extractors or () if each.api_flavor == flavor
-    )
+    route = ROUTES[usage_format]
+    providers = filter(None, map(provider_at, route.usage_readers(upstream_url)))
+    extractors = (each for provider in providers for each in provider.extractors or ())
+    return next(each for each in extractors if each.api_flavor == route.USAGE_FLAVOR)

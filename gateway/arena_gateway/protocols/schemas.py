@@ -1,7 +1,10 @@
-"""Walks a JSON Schema that may be malformed."""
+"""What providers ask of a tool: its name, and a JSON Schema, which may be malformed."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
+
+TOOL_NAME = re.compile(r"[a-zA-Z0-9_-]+")
 
 
 def subschemas(root: object) -> Iterator[dict[str, Any]]:

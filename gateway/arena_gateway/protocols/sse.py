@@ -1,13 +1,16 @@
 """Server-sent events, written and read."""
 
+import contextlib
 import re
+from codecs import BOM_UTF8
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+CONTENT_TYPE = "text/event-stream; charset=utf-8"
 DONE = b"[DONE]"
 
 _SHORTEST_DELTA = 8
@@ -17,6 +20,7 @@ _ANY_HALF = re.compile(rb"\\u[dD][89a-fA-F]")
 # An escaped backslash and a whole pair are matched only so that no half is found inside them.
 _ESCAPE = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|(\\ud[89ab]\w\w)|(\\ud[c-f]\w\w)", re.IGNORECASE)
 _REPLACEMENT = rb"\ufffd"
+_document = msgspec.json.Decoder(dict[str, Any])
 
 
 class Event(Struct, frozen=True):
@@ -70,10 +74,33 @@ def join_surrogates(body: bytes) -> bytes:
 
 def payloads(body: bytes) -> Iterator[bytes]:
     """The data of each event, that of an unfinished last one included."""
+    return (data for _, data in _named_payloads(body))
+
+
+def rewrite(body: bytes, edit: Callable[[dict[str, Any]], dict[str, Any] | None]) -> list[bytes]:
+    """Edits a whole reply's JSON, or that of each event. An event is dropped where `edit` returns None."""
+    body = join_surrogates(body.removeprefix(BOM_UTF8))
+    if not is_stream(body):
+        return [msgspec.json.encode(edit(_document.decode(body)))]
+    chunks = []
+    for name, data in _named_payloads(body):
+        edited: dict[str, Any] | bytes | None = data
+        with contextlib.suppress(msgspec.DecodeError, UnicodeError, RecursionError):  # such as [DONE]
+            edited = edit(_document.decode(data))
+        if edited is not None:
+            chunks.append(Event(edited, name).encode())
+    return chunks
+
+
+def _named_payloads(body: bytes) -> Iterator[tuple[str | None, bytes]]:
+    name: str | None = None
     lines: list[bytes] = []
     for line in [*body.splitlines(), b""]:
         if line.startswith(b"data:"):
             lines.append(line[len(b"data:") :].strip())
-        elif not line and lines:
-            yield b"\n".join(lines)
-            lines = []
+        elif line.startswith(b"event:"):
+            name = line[len(b"event:") :].strip().decode(errors="replace")
+        elif not line:
+            if lines:
+                yield name, b"\n".join(lines)
+            name, lines = None, []

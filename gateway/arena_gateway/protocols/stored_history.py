@@ -5,11 +5,11 @@ from collections import OrderedDict
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena_gateway.conversation import ApiError, Message, Prompt, Reasoning, Reply, Tool, join_assistant_turns
+from arena_gateway.conversation import Message, Prompt, Reasoning, Reply, Tool, join_assistant_turns
+from arena_gateway.protocols import PROTOCOLS, Protocol
 
 LARGEST_HISTORY = 64 * 2**20  # characters
 _MESSAGE_OVERHEAD = 256
-CALL_PREFIXES = {"function_call": "fc", "custom_tool_call": "ctc"}  # of an item's id, by its type
 
 
 class _Kept(Struct):
@@ -34,12 +34,12 @@ class History:
         if prompt.previous_reply is None and not any(message.reference for message in prompt.messages):
             return prompt
         preamble, own = prompt.messages[: prompt.preamble], prompt.messages[prompt.preamble :]
-        earlier, tools = [], prompt.tools
+        protocol, earlier, tools = PROTOCOLS[prompt.protocol], [], prompt.tools
         if prompt.previous_reply:
-            kept = self._conversation(prompt.previous_reply, prompt.thread)
+            kept = self._conversation(prompt.previous_reply, protocol)
             earlier, preamble, tools = kept.messages, kept.preamble or preamble, kept.tools or tools
         resolved = join_assistant_turns(
-            [self._item(each.reference) if each.reference else each for each in own]
+            [self._item(each.reference, protocol) if each.reference else each for each in own]
         )
         messages = [*preamble, *earlier, *resolved]
         return replace(prompt, messages=messages, preamble=len(preamble), inherited=len(earlier), tools=tools)
@@ -51,13 +51,7 @@ class History:
             return
         text = reply.text or ""
         messages = [*expanded.messages[expanded.preamble :], Message("assistant", text, reply.calls)]
-        items = {
-            item_id(reply_id, index, prefix): Message("assistant", calls=[call])
-            for index, call in enumerate(reply.calls)
-            for prefix in CALL_PREFIXES.values()
-        }
-        items[item_id(reply_id)] = Message("assistant", text)
-        items[reasoning_id(reply_id)] = Message("assistant")  # it adds nothing that is read
+        items = PROTOCOLS[expanded.protocol].stored_items(reply_id, reply)
         if reply_id in self._kept:  # some servers give every reply the same id
             self._forget(reply_id)
         kept = self._kept[reply_id] = _Kept(messages, items, sum(map(_size, messages)), [], [])
@@ -76,18 +70,15 @@ class History:
             else:  # a script may use an id again
                 self.reasoning.pop(call.id, None)
 
-    def _conversation(self, reply_id: str, thread: bool) -> _Kept:
+    def _conversation(self, reply_id: str, protocol: Protocol) -> _Kept:
         if reply_id not in self._kept:
-            if thread:
-                raise ApiError(f"No thread was found for '{reply_id}'.", status=404, code="thread_not_found")
-            message = f"Previous response with id '{reply_id}' not found."
-            raise ApiError(message, param="previous_response_id", code="previous_response_not_found")
+            raise protocol.unknown_reply(reply_id)
         self._kept.move_to_end(reply_id)
         return self._kept[reply_id]
 
-    def _item(self, reference: str) -> Message:
+    def _item(self, reference: str, protocol: Protocol) -> Message:
         if reference not in self._items:
-            raise ApiError(f"Item with id '{reference}' not found.", status=404, param="input")
+            raise protocol.unknown_item(reference)
         return self._items[reference]
 
     def _forget(self, reply_id: str) -> None:
@@ -95,16 +86,6 @@ class History:
         self._room += kept.size
         for reference in kept.items:
             self._items.pop(reference, None)  # ids that end alike have the same items
-
-
-def item_id(reply_id: str, call: int | None = None, prefix: str = "fc") -> str:
-    """The id of a reply's text, or of its call with this index."""
-    stem = reply_id.rpartition("_")[2]
-    return f"msg_{stem}" if call is None else f"{prefix}_{stem}{call:02x}"
-
-
-def reasoning_id(reply_id: str) -> str:
-    return f"rs_{reply_id.rpartition('_')[2]}"
 
 
 def _size(message: Message) -> int:

@@ -1,6 +1,7 @@
 """Makes the exchanges that the mock answers with."""
 
 import hashlib
+from collections.abc import Sequence
 from http import HTTPStatus
 
 from msgspec.structs import replace
@@ -8,8 +9,8 @@ from msgspec.structs import replace
 from arena_gateway.billing import tokens
 from arena_gateway.capture import Ending, Exchange, Kind
 from arena_gateway.conversation import ApiError, Completion, Cut, Prompt, Reply, Usage
-from arena_gateway.protocols import Protocol
-from arena_gateway.protocols.sse import Event
+from arena_gateway.protocols import Protocol, Route
+from arena_gateway.protocols.base import Frame
 from arena_gateway.protocols.stored_history import History
 from arena_gateway.scripted.truncation import cut_short
 from arena_gateway.spec import ProviderFault
@@ -17,9 +18,9 @@ from arena_gateway.spec import ProviderFault
 _ENDINGS: dict[Cut | None, Ending] = {"reset": "cut", "stall": "abandoned"}
 
 
-def accept(protocol: Protocol, body: bytes, history: History) -> Prompt:
+def accept(protocol: Protocol, body: bytes, history: History, path: str = "") -> Prompt:
     """Raises ApiError where the provider would answer with an error."""
-    prompt = history.expand(protocol.parse(body))
+    prompt = history.expand(protocol.parse(body, path))
     protocol.validate(prompt)
     if history.reasoning:
         protocol.check_reasoning(prompt, history.reasoning)
@@ -58,14 +59,21 @@ def answered(
         exchange.response_headers["content-type"] = "application/json"
     else:
         exchange.response = protocol.render(turn)
+    if form.omit == "usage" and (prompt.stream or not form.breaks_off):
+        omit_usage(protocol, exchange)
     if not form.breaks_off:
         history.remember(turn.id, prompt, said)
     return exchange
 
 
-def refused(
-    protocol: Protocol, body: bytes, refusal: ApiError, kind: Kind, seed: str | None = None
-) -> Exchange:
+def omit_usage(protocol: Protocol, exchange: Exchange) -> None:
+    """Takes the usage out of a reply's bytes, and leaves the rest as it is."""
+    chunks = protocol.without_usage(exchange.response)
+    exchange.response = b"".join(chunks)
+    exchange.chunk_sizes = [len(chunk) for chunk in chunks] if exchange.chunk_sizes else []
+
+
+def refused(protocol: Route, body: bytes, refusal: ApiError, kind: Kind, seed: str | None = None) -> Exchange:
     """`seed` fixes the request's id. Without one, the id is random."""
     refusal.request_id = protocol.request_id(seed)
     return Exchange(
@@ -80,7 +88,7 @@ def refused(
 
 
 def faulted(
-    protocol: Protocol,
+    protocol: Route,
     body: bytes,
     fault: ProviderFault,
     prompt: Prompt | None = None,
@@ -97,7 +105,7 @@ def faulted(
     if HTTPStatus.OK in (fault.status, refusal.status):
         header = protocol.REQUEST_ID_HEADER
         exchange.status, exchange.response_headers = 200, {header: exchange.response_headers[header]}
-        if streamed:
+        if streamed and isinstance(protocol, Protocol):
             _set_events(exchange, protocol.stream_error(streamed, refusal))
     if fault.retry_after is not None:
         exchange.response_headers["retry-after"] = f"{fault.retry_after:g}"
@@ -117,7 +125,7 @@ def _call_id(protocol: Protocol, turn: int, index: int) -> str:
     return protocol.call_id(hashlib.blake2s(f"{turn}.{index}".encode(), digest_size=18).digest())
 
 
-def _set_events(exchange: Exchange, events: list[Event]) -> None:
+def _set_events(exchange: Exchange, events: Sequence[Frame]) -> None:
     chunks = [event.encode() for event in events]
     exchange.response, exchange.chunk_sizes = b"".join(chunks), [len(chunk) for chunk in chunks]
 

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import Receive, Scope, Send
 
 from arena_gateway.conversation import ApiError
-from arena_gateway.protocols import PROTOCOLS, Protocol
+from arena_gateway.protocols import DEFAULT_PROTOCOL, ROUTES, Route
 from arena_gateway.protocols.decoding import decode_request
 from arena_gateway.server.control import control_routes
 from arena_gateway.server.session import Session
@@ -20,13 +20,12 @@ from arena_gateway.server.trial_session import TrialSession
 from arena_gateway.sources.connection import Connection, read_body, read_headers
 from arena_gateway.sources.live.connections import ProviderConnections
 from arena_gateway.sources.mock import MockSource
+from arena_gateway.tokens.tokenizer import load_tokenizer
 
 OTHER_PROVIDERS = "/unserved"  # below it, a name for each provider whose protocol the gateway does not speak
 
 _MOST_UNSERVED = 10
-_BY_PATH = {protocol.PATH: protocol for protocol in PROTOCOLS.values()}
-# Clients disagree on whether a base URL ends in /v1, so it may be left out.
-_MODEL_ROUTE = re.compile(f"(?:/t/([^/]+))?(?:/v1)?({'|'.join(_BY_PATH)})")
+_TRIAL_PREFIX = re.compile(r"(?:/t/([^/]+))?(.*)", re.DOTALL)
 _LOCAL_NAMES = ("localhost", "host.docker.internal")
 _arguments = msgspec.json.Decoder(dict[str, Any])
 
@@ -39,7 +38,7 @@ class Gateway(FastAPI):
         providers: ProviderConnections | None = None,
         host_names: Collection[str] | None = (),
     ) -> None:
-        """`standing` answers at /v1. Without a secret there is no control API, and so there are no trials.
+        """`default_session` answers at /v1. Without a secret there is no control API, and so no trial.
 
         `host_names` are those by which clients may call it, beside the local ones. None allows any.
         """
@@ -48,6 +47,7 @@ class Gateway(FastAPI):
         super().__init__(
             openapi_url=None, lifespan=Gateway._lifespan, redirect_slashes=False, telemetry=silent
         )
+        load_tokenizer()  # now, and not while a reply is being timed
         self._trials: dict[str, TrialSession] = {}
         self.unserved: dict[str, None] = {}  # routes that clients asked for, and that do not exist
         self.other_providers: dict[str, None] = {}  # that clients tried to reach
@@ -64,11 +64,11 @@ class Gateway(FastAPI):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         """The model's routes are plain ASGI: bodies stay bytes, and a reply may be cut short on purpose."""
-        route = _MODEL_ROUTE.fullmatch(scope["path"]) if scope["type"] == "http" else None
-        if route is None:
+        token, path = _token_and_path(scope["path"]) if scope["type"] == "http" else (None, "")
+        protocol = next((route for route in ROUTES.values() if route.serves(path)), None)
+        if protocol is None:
             await super().__call__(scope, receive, send)
             return
-        protocol = _BY_PATH[route[2]]
         try:
             headers = read_headers(scope["headers"])
             if headers.get("upgrade", "").lower() == "websocket":  # on this status, clients fall back to HTTP
@@ -78,14 +78,13 @@ class Gateway(FastAPI):
                 raise ApiError(f"Method Not Allowed: {scope['method']} {scope['path']}", status=405)
             if "origin" in headers:  # any web page can post to a local port, and this one may hold a key
                 raise ApiError("The gateway takes no requests from web pages.", status=403)
-            if not (route[1] or self._answers_to(headers.get("host", ""))):
+            if not (token or self._answers_to(headers.get("host", ""))):
                 raise ApiError(
                     "The gateway does not answer to this Host. Call it by its address.", status=403
                 )
-            session = self._trial(route[1]) if route[1] else self._default_session
+            session = self._trial(token) if token else self._default_session
             query = scope["query_string"].decode("latin-1")
             body = await read_body(receive, headers.get("content-encoding"))
-            path = scope["path"].removeprefix(f"/t/{route[1]}")
             await session.handle(Connection(protocol, body, headers, query, receive, send, path=path))
         except ApiError as refusal:
             await _refuse(protocol, refusal)(scope, receive, send)
@@ -127,7 +126,8 @@ class Gateway(FastAPI):
                 self._note_unserved(f"{request.method} {path}")
             error = ApiError(f"{error.detail}: {request.method} {path}", status=error.status_code)
         assert isinstance(error, ApiError)
-        return _refuse(PROTOCOLS["messages" if "/v1/messages" in path else "chat"], error)
+        near = (route for route in ROUTES.values() if route.is_near(path))
+        return _refuse(next(near, ROUTES[DEFAULT_PROTOCOL]), error)
 
     @contextlib.asynccontextmanager
     async def _lifespan(self) -> AsyncIterator[None]:
@@ -135,11 +135,18 @@ class Gateway(FastAPI):
         await self._providers.close()
 
 
+def _token_and_path(path: str) -> tuple[str | None, str]:
+    """The token of the trial that a path names, if any, and the rest of the path."""
+    parts = _TRIAL_PREFIX.match(path)
+    assert parts
+    return parts[1], parts[2]
+
+
 async def _health(_: Request) -> Response:
     return _json(b'{"status":"ok"}')
 
 
-def _refuse(protocol: Protocol, refusal: ApiError) -> Response:
+def _refuse(protocol: Route, refusal: ApiError) -> Response:
     return _json(protocol.render_error(refusal), refusal.status)
 
 

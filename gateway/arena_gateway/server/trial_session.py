@@ -8,6 +8,7 @@ import msgspec
 
 from arena_gateway.capture import Capture, Exchange, ToolRun
 from arena_gateway.conversation import ApiError
+from arena_gateway.protocols import DEFAULT_PROTOCOL
 from arena_gateway.scripted import replies
 from arena_gateway.server.session import Session
 from arena_gateway.sources import Source
@@ -55,7 +56,7 @@ class TrialSession(Session):
                     result = msgspec.json.decode(await response.read(), type=ToolResult)
             except (aiohttp.ClientError, msgspec.DecodeError) as error:
                 cause = f"the process that runs {name} gave no result ({type(error).__name__})"
-                self._note_our_fault("chat", cause)
+                self._note_our_fault(DEFAULT_PROTOCOL, cause)
                 result = ToolResult(cause, raises=True)
         else:
             result = run_tool(name, self.spec.tools[name], arguments)

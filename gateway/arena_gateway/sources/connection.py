@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from starlette.types import Receive, Send
 
-from arena_gateway.conversation import ApiError
-from arena_gateway.protocols import Protocol
-from arena_gateway.redaction import Masker
+from arena_gateway.conversation import ApiError, Prompt
+from arena_gateway.protocols import Protocol, Route
+from arena_gateway.redaction import Masker, credentials_in
 from arena_gateway.sources.compression import decompress
 
 LARGEST_BODY = 32 * 2**20
@@ -15,7 +15,7 @@ LARGEST_BODY = 32 * 2**20
 
 @dataclass(slots=True)
 class Connection:
-    protocol: Protocol
+    protocol: Route
     body: bytes
     headers: Mapping[str, str]
     query: str
@@ -25,6 +25,17 @@ class Connection:
     path: str = ""  # less a trial's own prefix
     masker: Masker = field(default_factory=Masker)  # of every secret that this exchange could hold
     has_begun: bool = False  # the reply's status has been sent
+
+    def __post_init__(self) -> None:
+        if self.protocol.CREDENTIAL_HEADERS:
+            self.masker.add(credentials_in(self.headers, "", self.protocol.CREDENTIAL_HEADERS))
+
+    def prompt(self) -> Prompt | None:
+        """None for a request that is malformed, or no chat."""
+        try:
+            return self.protocol.parse(self.body, self.path) if isinstance(self.protocol, Protocol) else None
+        except ApiError:
+            return None
 
     async def start(self, status: int, headers: Mapping[str, str]) -> None:
         self.has_begun = True

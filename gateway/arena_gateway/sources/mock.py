@@ -2,8 +2,11 @@
 
 import zlib
 
+from msgspec.structs import replace
+
 from arena_gateway.capture import Exchange
 from arena_gateway.conversation import ApiError, Prompt, Reply
+from arena_gateway.protocols import Protocol
 from arena_gateway.protocols.stored_history import History
 from arena_gateway.scripted import replies
 from arena_gateway.scripted.model import NEUTRAL_TEXT, ScriptedModel
@@ -16,32 +19,32 @@ from arena_gateway.spec import ProviderFault
 class MockSource:
     def __init__(self, model: ScriptedModel | TaskScript | None = None) -> None:
         self._model = model
-        self._history = History()
+        self.history = History()
         self._turns = 0
         self._errors = 0
 
     def begin(self, connection: Connection) -> Exchange:
+        protocol, body = connection.protocol, connection.body
+        if not isinstance(protocol, Protocol):
+            cause = f"The mock has no script for {protocol.NAME}. Use live or replay mode."
+            return replace(replies.refused(protocol, body, ApiError(cause), "miss"), error=cause)
         try:
-            prompt = replies.accept(connection.protocol, connection.body, self._history)
+            prompt = replies.accept(protocol, body, self.history, connection.path)
         except ApiError as refusal:
-            return replies.refused(
-                connection.protocol, connection.body, refusal, "invalid", self._error_seed()
-            )
+            return replies.refused(protocol, body, refusal, "invalid", self._error_seed())
         if self._model is None:
-            return self._say(Reply(NEUTRAL_TEXT), connection, prompt)
+            return self._say(Reply(NEUTRAL_TEXT), protocol, body, prompt)
         role, step = self._model.next_step(prompt)
         if step is None:
-            exchange = self._say(_neutral_reply(prompt), connection, prompt)
+            exchange = self._say(_neutral_reply(prompt), protocol, body, prompt)
             exchange.kind = "side"
         elif step.reply is None:
             fault = step.fault or ProviderFault()
-            exchange = replies.faulted(
-                connection.protocol, connection.body, fault, prompt, self._error_seed()
-            )
+            exchange = replies.faulted(protocol, body, fault, prompt, self._error_seed())
         else:
-            meant = replies.with_call_ids(connection.protocol, step.reply, self._turns)
-            spoken = replies.with_call_ids(connection.protocol, self._model.speak(meant, prompt), self._turns)
-            exchange = self._say(spoken, connection, prompt)
+            meant = replies.with_call_ids(protocol, step.reply, self._turns)
+            spoken = replies.with_call_ids(protocol, self._model.speak(meant, prompt), self._turns)
+            exchange = self._say(spoken, protocol, body, prompt)
             exchange.reply = meant
         exchange.role = role
         return exchange
@@ -49,11 +52,11 @@ class MockSource:
     async def deliver(self, exchange: Exchange, connection: Connection) -> None:
         await play(exchange, connection)
 
-    def _say(self, reply: Reply, connection: Connection, prompt: Prompt) -> Exchange:
+    def _say(self, reply: Reply, protocol: Protocol, body: bytes, prompt: Prompt) -> Exchange:
         self._turns += 1
         # Later requests repeat ids, so a trial's are fixed. Other clients may keep theirs over a restart.
         number = self._turns if self._model else None
-        return replies.answered(connection.protocol, connection.body, prompt, reply, self._history, number)
+        return replies.answered(protocol, body, prompt, reply, self.history, number)
 
     def _error_seed(self) -> str | None:
         self._errors += 1

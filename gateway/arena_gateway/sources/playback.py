@@ -26,7 +26,7 @@ async def play(exchange: Exchange, connection: Connection, paced: bool = False) 
         await connection.finish(exchange.response)
         return
     await connection.start(
-        exchange.status, {"content-type": "text/event-stream; charset=utf-8"} | exchange.response_headers
+        exchange.status, {"content-type": connection.protocol.STREAM_TYPE} | exchange.response_headers
     )
     times = iter(exchange.chunk_times)
     for chunk in exchange.chunks():

@@ -5,7 +5,8 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from arena.providers.known import CHOSEN_ENDPOINTS, KEY_VARIABLES, OTHER_ENDPOINTS, SERVED_ENDPOINTS
+from arena.providers.known import CHOSEN_ENDPOINTS, KEY_VARIABLES, OTHER_ENDPOINTS
+from arena_gateway.protocols import ROUTES
 from arena_gateway.redaction import is_surely_secret
 from arena_gateway.server.app import OTHER_PROVIDERS
 from arena_worker.job import DUMMY_KEY
@@ -16,15 +17,19 @@ _DOTENV_NAME = re.compile(rb"^\W*(?:export\s+)?(\w+)\s*=", re.MULTILINE)
 def overrides(url: str, keep: Collection[str] = (), secrets: Collection[str] = ()) -> dict[str, str]:
     """The variables to set. `secrets` names further ones that hold a key, and `keep` those to leave alone."""
     present = {name for name, value in os.environ.items() if value} | _named_in_dotenv()
-    endpoints = {name: url + path for name, path in SERVED_ENDPOINTS.items()} | {
+    endpoints = {
         name: f"{url}{OTHER_PROVIDERS}/{name}"
         for name in [*OTHER_ENDPOINTS, *present.intersection(CHOSEN_ENDPOINTS)]
     }
-    keys = {"OPENAI_API_KEY", "ANTHROPIC_API_KEY", *present.intersection([*KEY_VARIABLES, *secrets])}
+    keys = present.intersection([*KEY_VARIABLES, *secrets])
+    settings: dict[str, str] = {}
+    for route in ROUTES.values():
+        endpoints |= {name: url + path for name, path in route.URL_VARIABLES.items()}
+        keys.add(route.KEY_VARIABLE)
+        settings |= route.CLIENT_SETTINGS
     bypass = ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1"]))
     variables = _without_copies(keys - set(keep)) | dict.fromkeys(keys, DUMMY_KEY) | endpoints
-    variables |= {"NO_PROXY": bypass, "no_proxy": bypass}
-    variables["OPENAI_AGENTS_DISABLE_TRACING"] = "1"  # its traces would go straight to OpenAI
+    variables |= {"NO_PROXY": bypass, "no_proxy": bypass} | settings
     return {name: value for name, value in variables.items() if name not in keep}
 
 

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from arena.errors import InputError
 from arena.providers.known import key_variable_of
+from arena_gateway.protocols import PROTOCOLS
 from arena_gateway.redaction import keys_in, provider_name
 from arena_gateway.spec import Price, Upstream
 
@@ -39,6 +40,12 @@ class Provider:
     @property
     def name(self) -> str:
         return provider_name(self.url)
+
+    @property
+    def only_protocol(self) -> str | None:
+        """The provider's own protocol, if it has just one."""
+        own = [name for name, protocol in PROTOCOLS.items() if provider_name(protocol.HOME) == self.name]
+        return own[0] if len(own) == 1 else None
 
     @property
     def origin(self) -> str:

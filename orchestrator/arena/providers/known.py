@@ -1,6 +1,7 @@
 """The providers that we know: their hosts, and the variables that hold their keys and addresses."""
 
 import os
+import re
 from collections.abc import Collection
 from fnmatch import fnmatchcase
 
@@ -44,15 +45,15 @@ _OTHER_KEYS = """
 """
 KEY_VARIABLES = frozenset([*_KEY_BY_HOST.values(), *_OTHER_KEYS.split()])
 
-# Those of the providers whose protocols the gateway speaks, and what each adds to the gateway's URL.
-SERVED_ENDPOINTS = {
-    "OPENAI_BASE_URL": "/v1",
-    "OPENAI_API_BASE": "/v1",
-    "ANTHROPIC_BASE_URL": "",
-    "ANTHROPIC_API_BASE": "",
-    "ANTHROPIC_API_URL": "",
-}
-# Without one of these, a client goes to its provider's usual address.
+# The words in which providers say that every further request will fail too.
+NO_CREDIT = re.compile(rb"insufficient_quota|credit balance")
+NO_SUCH_MODEL = re.compile(
+    rb"model_not_found|invalid[_ ]model|(unknown|not a valid) model|model not (exist|found)", re.IGNORECASE
+)
+BAD_KEY = re.compile(rb"API_KEY_INVALID|(invalid|incorrect) api[_ ]key|valid api key", re.IGNORECASE)
+
+# Of providers whose protocols the gateway does not speak. Without one of these, a client goes
+# to its provider's usual address.
 _OVERRIDES = """
     GOOGLE_GEMINI_BASE_URL GEMINI_API_BASE GOOGLE_VERTEX_BASE_URL VERTEXAI_API_BASE
     ANTHROPIC_VERTEX_BASE_URL AWS_ENDPOINT_URL_BEDROCK_RUNTIME AWS_BEDROCK_RUNTIME_ENDPOINT

@@ -1,12 +1,11 @@
 """A live run: its budget, and the provider errors that end it at once."""
 
 import asyncio
-import re
 from typing import Any
 
 from arena.errors import HarnessError, InputError
 from arena.providers import Provider, parse_prices
-from arena.providers.known import real_keys
+from arena.providers.known import BAD_KEY, NO_CREDIT, NO_SUCH_MODEL, real_keys
 from arena.runner.drive_trial import Evidence, run_trial
 from arena.runtimes import Worker
 from arena.runtimes.gateway_client import GatewayClient
@@ -16,19 +15,13 @@ from arena_gateway.billing.budget import CAP_MESSAGES, Budget, Cap, Caps, Claim,
 from arena_gateway.billing.prices import PriceList, counts_of
 from arena_gateway.capture import Exchange
 from arena_gateway.conversation import Usage
+from arena_gateway.protocols import ROUTES
 from arena_gateway.redaction import Masker
-from arena_gateway.sources.live import NOT_A_REPLY
 from arena_gateway.spec import Live, Upstream
 
 DEFAULTS: dict[str, Any] = {"max_requests": 2000, "timeout": 120.0, "deadline": 600.0}
 DEFAULT_MAX_COST = 2.0
 DEFAULT_CONCURRENCY = 4
-
-_NO_CREDIT = re.compile(rb"insufficient_quota|credit balance")
-_NO_SUCH_MODEL = re.compile(
-    rb"model_not_found|invalid[_ ]model|(unknown|not a valid) model|model not (exist|found)", re.IGNORECASE
-)
-_BAD_KEY = re.compile(rb"API_KEY_INVALID|(invalid|incorrect) api[_ ]key|valid api key", re.IGNORECASE)
 
 
 class LiveRun:
@@ -139,19 +132,26 @@ class ProviderWatch:
 
     def _stop_if_hopeless(self, exchange: Exchange) -> None:
         status, name = exchange.status, self._provider.name
-        if not exchange.real or status is None or (status == 200 and exchange.error != NOT_A_REPLY):
+        if not exchange.real or status is None or (status == 200 and not _is_no_reply(exchange)):
             return
         said = f"It answered {status}: {exchange.error or exchange.response[:300].decode(errors='replace')}"
         if exchange.first_byte is None and not self._was_reached:
             raise InputError(f"{exchange.error}. Check --upstream.")
-        if status == 402 or _NO_CREDIT.search(exchange.response):
+        if status == 402 or NO_CREDIT.search(exchange.response):
             raise InputError(f"The account at {name} is out of credit. {said}")
         if status != 401 and exchange.protocol in self._proven:
             return  # the key, the model and the route are good, so this is about one request
-        if status in (401, 403) or _BAD_KEY.search(exchange.response):
+        if status in (401, 403) or BAD_KEY.search(exchange.response):
             raise InputError(f"{name} refused {self._provider.describe_key()}. {said}")
-        if _NO_SUCH_MODEL.search(exchange.response):
+        if NO_SUCH_MODEL.search(exchange.response):
             raise InputError(f"{name} does not know the model {self._model!r}. {said}")
         if status in (200, 301, 302, 307, 308, 404, 405):
             check = f"Check --model, that --upstream ends in /v1, and that it speaks {exchange.protocol}"
             raise InputError(f"{name} has no such model or route. {check}. {said}")
+
+
+def _is_no_reply(exchange: Exchange) -> bool:
+    """Whether a whole body came that is neither a reply nor an error, such as a web page."""
+    if exchange.answered or exchange.reply or exchange.ending != "complete":
+        return False
+    return ROUTES[exchange.protocol].read_reply(exchange.response).error is None

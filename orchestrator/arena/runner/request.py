@@ -16,6 +16,7 @@ from arena.runner import live, replay
 from arena.runtimes.choice import choose_runtime
 from arena.store import LOCKS, Store, read_run
 from arena.trials.plan import Plan
+from arena_gateway.protocols import DEFAULT_PROTOCOL
 
 # A resumed run may change these, since they alter no trial.
 _ADJUSTABLE = ("max_cost", "max_requests", "price", "key_env", "trust_model_code")
@@ -48,10 +49,10 @@ def plan_new_run(request: RunRequest) -> Plan:
     settings.provider, settings.origin = provider.name, provider.origin
     if not settings.protocols:
         defaults = {framework.declaration.protocols[0] for framework in frameworks}
-        if provider.name == "anthropic.com":
-            settings.protocols = ["messages"]
+        if provider.only_protocol:
+            settings.protocols = [provider.only_protocol]
         else:  # one provider seldom speaks them all
-            settings.protocols = list(defaults) if len(defaults) == 1 else ["chat"]
+            settings.protocols = list(defaults) if len(defaults) == 1 else [DEFAULT_PROTOCOL]
     if not request.arenas or "all" in request.arenas:
         arenas = [arena for arena in arenas if arena.live]
     return Plan(settings, arenas, frameworks)

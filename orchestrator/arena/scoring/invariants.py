@@ -12,12 +12,12 @@ from arena.scoring.transcript import Request, Transcript, holds
 from arena_gateway import conversation
 from arena_gateway.capture import Exchange
 from arena_gateway.conversation import Prompt
+from arena_gateway.protocols import PROTOCOLS
 from arena_gateway.protocols.reading import object_at, objects_at
 
 Finding = tuple[Invariant, str]
 
 _BUILT_IN_ARENAS = set(built_in_names())
-_MESSAGES_WITHOUT_TEMPERATURE = "2026-10-21"  # from this version of the API, there is none to send
 
 
 def breaches(transcript: Transcript, audit: Audit) -> list[Breach]:
@@ -65,7 +65,7 @@ def _controls(prompt: Prompt, exchange: Exchange, transcript: Transcript) -> Ite
     job = transcript.job
     if prompt.model != job.model:
         yield "model", f"it sent the model {prompt.model!r}, not {job.model!r}"
-    has_none = exchange.request_headers.get("anthropic-version", "") >= _MESSAGES_WITHOUT_TEMPERATURE
+    has_none = not PROTOCOLS[exchange.protocol].takes_temperature(exchange.request_headers)
     if prompt.temperature != job.temperature and not (has_none and prompt.temperature is None):
         yield "temperature", f"it sent the temperature {prompt.temperature}, not {job.temperature}"
     if sent := [name for name, value in prompt.sampling.items() if value not in ({}, [])]:

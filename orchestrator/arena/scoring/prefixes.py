@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from arena.scoring.transcript import Request
 from arena_gateway.billing import tokens
-from arena_gateway.billing.tokens.openai_tool_text import declare_tools
 from arena_gateway.conversation import Prompt
+from arena_gateway.tokens.tool_text import declare_tools
 
 
 class Block(NamedTuple):

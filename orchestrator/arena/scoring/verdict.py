@@ -6,6 +6,7 @@ from arena.scoring import checks
 from arena.scoring.losses import delegation, effects
 from arena.scoring.losses.feedback import Audit
 from arena.scoring.transcript import Transcript, excerpt
+from arena_gateway.protocols import PROTOCOLS
 from arena_gateway.tools.values import has_values, same_json
 from arena_worker.job import Result
 
@@ -57,9 +58,8 @@ def _may_raise(transcript: Transcript) -> bool:
     expect = transcript.trial.task.item.expect
     last = transcript.requests[-1]
     # Whether a provider keeps a response that was cut is not known, so going on from one is no mistake.
-    is_its_mistake = (
-        last.exchange.kind == "invalid" and b"previous_response_not_found" not in last.exchange.response
-    )
+    was_lost = PROTOCOLS[last.exchange.protocol].continued_a_lost_reply(last.exchange.response)
+    is_its_mistake = last.exchange.kind == "invalid" and not was_lost
     if expect == "answer" or is_its_mistake:
         return False
     return expect == "any" or transcript.met_a_fault

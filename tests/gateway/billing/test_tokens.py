@@ -16,9 +16,9 @@ from support.protocols import (
 
 from arena_gateway.billing import tokens
 from arena_gateway.billing.bills import reported_usage
-from arena_gateway.billing.tokens.openai_tool_text import declare_tools
 from arena_gateway.conversation import Message, Prompt, Tool
 from arena_gateway.protocols import PROTOCOLS
+from arena_gateway.tokens.tool_text import declare_tools
 
 on_each_protocol = pytest.mark.parametrize("protocol", PROTOCOLS)
 

@@ -13,7 +13,9 @@ def model(*steps, roles=None, **settings):
 
 def prompt(*texts, system="Help.", tools=("search",), **fields):
     messages = [Message("system", system), *(Message("user", text) for text in texts)]
-    return Prompt(model="m", messages=messages, tools=[Tool(name) for name in tools], **fields)
+    return Prompt(
+        protocol="chat", model="m", messages=messages, tools=[Tool(name) for name in tools], **fields
+    )
 
 
 def step_for(scripted, *texts, **fields):

@@ -9,6 +9,7 @@ from support.live import PATIENCE, SSE, Play, Post, completion, gateway, post, p
 from support.protocols import encode, real_traffic, request
 
 from arena_gateway.cpu_limit import TooSlow
+from arena_gateway.protocols import ROUTES
 from arena_gateway.sources.replay.matching import canonical, without_volatile
 
 
@@ -133,9 +134,11 @@ def test_real_traffic_passes_live_and_then_replay_byte_for_byte(
     ],
     ids=["chat", "responses", "messages"],
 )
-def test_a_batchs_results_may_come_in_any_order_but_not_change_places(body):
+def test_a_batchs_results_may_come_in_any_order_but_not_change_places(body, request):
+    route = ROUTES[request.node.callspec.id]
     first, reordered, swapped = (
-        canonical(encode(body(results))) for results in (["a1", "b2"], ["b2", "a1"], ["a2", "b1"])
+        canonical(encode(body(results)), route=route)
+        for results in (["a1", "b2"], ["b2", "a1"], ["a2", "b1"])
     )
     assert first == reordered != swapped
 

@@ -33,7 +33,6 @@ from arena.runner.live import ProviderWatch
 from arena.store import read_run
 from arena_gateway.capture import Exchange
 from arena_gateway.conversation import Call, Reply
-from arena_gateway.sources.live import NOT_A_REPLY
 
 
 def test_a_live_run_keeps_no_key_and_replays_and_imports_to_the_same_outcomes(tmp_path, monkeypatch):
@@ -137,7 +136,7 @@ def failure(status, body=b"", **fields):
         (failure(403), "refused no key", False),
         (failure(404, b'{"error":{"code":"model_not_found"}}'), "does not know the model 'm'", False),
         (failure(404, b"Not Found"), "no such model or route", False),
-        (failure(200, b"<html>", error=NOT_A_REPLY), "no such model or route", False),
+        (failure(200, b"<html>"), "no such model or route", False),
         (failure(502, first_byte=None, error="It could not be reached"), "Check --upstream", False),
         (failure(429), None, False),
         (failure(503), None, False),

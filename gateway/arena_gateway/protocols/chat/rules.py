@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from arena_gateway.conversation import ApiError, ErrorName, Prompt, Reasoning
-from arena_gateway.protocols import openai_rules
+from arena_gateway.conversation import ApiError, Prompt, Reasoning
 from arena_gateway.protocols.chat.request import ChatMessage, ChatTool, ToolCall, Wire
 from arena_gateway.protocols.decoding import check_limits, missing
+from arena_gateway.protocols.openai import rules as openai_rules
 
 _MOST_TOOLS = 128
 _LONGEST_CALLED_NAME = 64
@@ -63,16 +63,6 @@ def check_reasoning(prompt: Prompt, given: dict[str | None, Reasoning]) -> None:
         if message.reasoning_content is None and any(call.id in given for call in message.tool_calls or ()):
             text = "The `reasoning_content` in the thinking mode must be passed back to the API."
             raise ApiError(text, code="invalid_request_error")
-
-
-def named_error(name: ErrorName, stream: bool) -> ApiError:
-    if name != "overflow":
-        return openai_rules.shared_error(name)
-    message = (
-        "This model's maximum context length is 128000 tokens. However, your messages resulted in "
-        "128412 tokens. Please reduce the length of the messages."
-    )
-    return ApiError(message, param="messages", code="context_length_exceeded")
 
 
 def _check_not_in_mistral_form(wire: Wire) -> None:

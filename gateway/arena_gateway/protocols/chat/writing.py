@@ -8,16 +8,9 @@ from typing import Any
 import msgspec
 
 from arena_gateway.conversation import ApiError, Call, Completion, Prompt, Reply, Usage
-from arena_gateway.protocols import ids, openai_rules, sse
+from arena_gateway.protocols import sse
 from arena_gateway.protocols.chat.request import Wire
-
-
-def new_reply_id(number: int | None = None) -> str:
-    return f"chatcmpl-{ids.letters(ids.reply_bytes(number), 29)}"
-
-
-def why_no_form(reply: Reply, stream: bool) -> str | None:
-    return None  # between them, the servers that speak this protocol send every quirk
+from arena_gateway.protocols.openai import rules as openai_rules
 
 
 def render(turn: Completion) -> bytes:
@@ -31,14 +24,15 @@ def render(turn: Completion) -> bytes:
     elif reply.calls:
         message["tool_calls"] = [_call(turn.prompt, call, call.arguments) for call in reply.calls]
     choices = [] if form.omit == "choices" else [_choice(_finish_reason(turn), message=message)]
-    usage = {} if form.omit == "usage" else {"usage": _usage(turn.usage)}
-    return msgspec.json.encode(_head(turn, "chat.completion") | {"choices": choices} | usage)
+    return msgspec.json.encode(
+        _head(turn, "chat.completion") | {"choices": choices, "usage": _usage(turn.usage)}
+    )
 
 
 def stream(turn: Completion) -> list[sse.Event]:
     wire: Wire = turn.prompt.wire
     form, options = turn.reply.form, wire.request.stream_options
-    with_usage = options is not None and options.include_usage and form.omit != "usage"
+    with_usage = options is not None and options.include_usage
     head = _head(turn, "chat.completion.chunk") | ({"usage": None} if with_usage else {})
     chunks = [[]] if form.omit == "choices" else [[choice] for choice in _choices(turn)]
     events = [sse.Event(head | {"choices": choices}) for choices in chunks]
@@ -53,6 +47,12 @@ def stream(turn: Completion) -> list[sse.Event]:
 
 def stream_error(prompt: Prompt, refusal: ApiError) -> list[sse.Event]:
     return [sse.Event(openai_rules.render_error(refusal))]
+
+
+def without_usage(chunk: dict[str, Any]) -> dict[str, Any] | None:
+    """None for a stream's chunk that held nothing else."""
+    usage = chunk.pop("usage", None)
+    return None if usage and not chunk.get("choices") else chunk
 
 
 def _choices(turn: Completion) -> Iterator[dict[str, Any]]:

@@ -1,46 +1,86 @@
 """Anthropic Messages."""
 
-from arena_gateway.protocols.messages.errors import (
-    REQUEST_ID_HEADER,
-    error_headers,
-    named_error,
-    provider_error,
-    render_error,
-    request_id,
-)
-from arena_gateway.protocols.messages.reading import read_reply
-from arena_gateway.protocols.messages.request import NAME, parse
-from arena_gateway.protocols.messages.rules import check_reasoning, validate
-from arena_gateway.protocols.messages.writing import (
-    call_id,
-    new_reply_id,
-    render,
-    stream,
-    stream_error,
-    why_no_form,
-)
+from collections.abc import Mapping
 
-PATH = "/messages"
-DEFAULT_MODEL = "claude-sonnet-4-5"
+from arena_gateway.conversation import ApiError, Completion, ErrorName, Prompt, Reading, Reasoning, Reply
+from arena_gateway.protocols import ids, sse
+from arena_gateway.protocols.base import Protocol
+from arena_gateway.protocols.matching import sort_results
+from arena_gateway.protocols.messages import errors, reading, request, rules, writing
+from arena_gateway.protocols.messages import tokens as token_rule
+from arena_gateway.protocols.reading import Json, objects_at, text_at
 
-__all__ = [
-    "DEFAULT_MODEL",
-    "NAME",
-    "PATH",
-    "REQUEST_ID_HEADER",
-    "call_id",
-    "check_reasoning",
-    "error_headers",
-    "named_error",
-    "new_reply_id",
-    "parse",
-    "provider_error",
-    "read_reply",
-    "render",
-    "render_error",
-    "request_id",
-    "stream",
-    "stream_error",
-    "validate",
-    "why_no_form",
-]
+_WITHOUT_TEMPERATURE = "2026-10-21"  # from this version of the API, there is none to send
+
+
+class Messages(Protocol):
+    NAME = request.NAME
+    PATH = "/messages"
+    HOME = "https://api.anthropic.com"
+    KEY_VARIABLE = "ANTHROPIC_API_KEY"
+    URL_VARIABLES = {"ANTHROPIC_BASE_URL": "", "ANTHROPIC_API_BASE": "", "ANTHROPIC_API_URL": ""}
+    REQUEST_ID_HEADER = "request-id"
+    DEFAULT_MODEL = "claude-sonnet-4-5"
+    CONVERSATION_FIELDS = frozenset({"messages", "system", "tools"})
+    STREAMED_FIELDS = ("content", "text", "partial_json", "thinking")
+    REASONS_ONLY_IF_ASKED = True
+    tokens = token_rule
+
+    def sign(self, key: str, url: str, body: bytes) -> dict[str, str]:
+        return {"x-api-key": key}
+
+    def parse(self, body: bytes, path: str = "") -> Prompt:
+        return request.parse(body)
+
+    def validate(self, prompt: Prompt) -> None:
+        rules.validate(prompt)
+
+    def check_reasoning(self, prompt: Prompt, given: dict[str | None, Reasoning]) -> None:
+        rules.check_reasoning(prompt, given)
+
+    def takes_temperature(self, headers: Mapping[str, str]) -> bool:
+        return headers.get("anthropic-version", "") < _WITHOUT_TEMPERATURE
+
+    def form_for_matching(self, request: Json, path: str) -> Json:
+        for message in objects_at(request, "messages"):
+            sort_results(message, "content", lambda block: text_at(block, "tool_use_id"))
+        return request
+
+    def read_reply(self, body: bytes) -> Reading:
+        return reading.read_reply(body)
+
+    def new_reply_id(self, number: int | None = None) -> str:
+        return f"msg_01{ids.letters(ids.reply_bytes(number), 22)}"
+
+    def call_id(self, digest: bytes) -> str:
+        return f"toolu_01{ids.letters(digest, 22)}"
+
+    def why_no_form(self, reply: Reply, stream: bool) -> str | None:
+        return writing.why_no_form(reply, stream)
+
+    def render(self, turn: Completion) -> bytes:
+        return writing.render(turn)
+
+    def stream(self, turn: Completion) -> list[sse.Event]:
+        return writing.stream(turn)
+
+    def stream_error(self, prompt: Prompt, error: ApiError) -> list[sse.Event]:
+        return writing.stream_error(prompt, error)
+
+    def request_id(self, seed: str | None = None) -> str:
+        return errors.request_id(seed)
+
+    def render_error(self, error: ApiError) -> bytes:
+        return errors.render_error(error)
+
+    def error_headers(self, status: int) -> dict[str, str]:
+        return errors.error_headers(status)
+
+    def provider_error(self, status: int) -> ApiError:
+        return errors.provider_error(status)
+
+    def named_error(self, name: ErrorName, stream: bool) -> ApiError:
+        return errors.named_error(name, stream)
+
+    def unknown_reply(self, reply_id: str) -> ApiError:
+        return ApiError(f"No thread was found for '{reply_id}'.", status=404, code="thread_not_found")

@@ -7,8 +7,6 @@ import msgspec
 from arena_gateway.conversation import ApiError, ErrorName
 from arena_gateway.protocols import ids
 
-REQUEST_ID_HEADER = "request-id"
-
 _TYPES = {
     401: "authentication_error",
     402: "billing_error",

@@ -10,14 +10,6 @@ from arena_gateway.protocols.messages.errors import named_error, render_error
 from arena_gateway.protocols.reading import Json, load
 
 
-def new_reply_id(number: int | None = None) -> str:
-    return f"msg_01{ids.letters(ids.reply_bytes(number), 22)}"
-
-
-def call_id(digest: bytes) -> str:
-    return f"toolu_01{ids.letters(digest, 22)}"
-
-
 def why_no_form(reply: Reply, stream: bool) -> str | None:
     if reply.form.packing:
         return "on messages, each call has events of its own"

@@ -6,9 +6,10 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from arena_gateway.conversation import ApiError, ErrorName, Message, Prompt, Reasoning
-from arena_gateway.protocols import openai_rules
+from arena_gateway.conversation import ApiError, Message, Prompt, Reasoning
 from arena_gateway.protocols.decoding import check_limits, missing
+from arena_gateway.protocols.openai import rules as openai_rules
+from arena_gateway.protocols.responses.items import CALL_PREFIXES, item_id, reasoning_id
 from arena_gateway.protocols.responses.request import (
     CALLS,
     RESULTS,
@@ -17,7 +18,6 @@ from arena_gateway.protocols.responses.request import (
     Wire,
     is_openai_reasoning,
 )
-from arena_gateway.protocols.stored_history import CALL_PREFIXES, item_id, reasoning_id
 
 _CHAT_PARTS = ("text", "image_url", "file")
 _LONGEST_CALL_ID = 64
@@ -61,13 +61,6 @@ def check_reasoning(prompt: Prompt, given: dict[str | None, Reasoning]) -> None:
         if call and needed not in sent:
             problem = f"was provided without its required 'reasoning' item: '{needed}'."
             raise ApiError(f"Item '{call}' of type 'function_call' {problem}", param="input")
-
-
-def named_error(name: ErrorName, stream: bool) -> ApiError:
-    if name != "overflow":
-        return openai_rules.shared_error(name)
-    message = "Your input exceeds the context window of this model. Please adjust your input and try again."
-    return ApiError(message, status=200 if stream else 400, param="input", code="context_length_exceeded")
 
 
 def _check_tool(tool: Definition, place: str) -> None:

@@ -8,10 +8,11 @@ import msgspec
 from msgspec import Raw
 
 from arena_gateway.conversation import ApiError, Call, Completion, Prompt, Reply, Usage
-from arena_gateway.protocols import ids, openai_rules, sse
-from arena_gateway.protocols.reading import Json
+from arena_gateway.protocols import ids, sse
+from arena_gateway.protocols.openai import rules as openai_rules
+from arena_gateway.protocols.reading import Json, object_at
+from arena_gateway.protocols.responses.items import CALL_PREFIXES, item_id, reasoning_id
 from arena_gateway.protocols.responses.request import Wire
-from arena_gateway.protocols.stored_history import CALL_PREFIXES, item_id, reasoning_id
 
 _Step = tuple[str, Json]  # an event's name, less its prefix, and its fields
 
@@ -54,6 +55,12 @@ def stream_error(prompt: Prompt, refusal: ApiError) -> list[sse.Event]:
     opened = _opened(new_reply_id(), prompt)
     # The errors that OpenAI itself puts in a stream come after it has opened the response.
     return _events([*(_opening(opened) if refusal.status == 200 else ()), *_failure(opened, refusal)])
+
+
+def without_usage(document: Json) -> Json:
+    """Takes a whole response, or an event that may hold one."""
+    (object_at(document, "response") or document).pop("usage", None)
+    return document
 
 
 def _events(steps: list[_Step]) -> list[sse.Event]:
@@ -167,7 +174,7 @@ def _closed(opened: Json, turn: Completion) -> Json:
     if form.cut == "length":
         output[-1]["status"] = "incomplete"
         closed |= {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
-    return closed if form.omit == "usage" else closed | {"usage": _usage(turn.usage)}
+    return closed | {"usage": _usage(turn.usage)}
 
 
 def _output(turn: Completion) -> list[Json]:

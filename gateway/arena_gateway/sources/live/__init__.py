@@ -1,6 +1,5 @@
 """Live: a real provider answers, within the budget, and the gateway reads what it said."""
 
-import re
 import secrets
 
 from msgspec.structs import replace
@@ -10,6 +9,7 @@ from arena_gateway.billing.budget import CAP_MESSAGES, Claim, Payer, Settlement
 from arena_gateway.billing.prices import PriceList, counts_of
 from arena_gateway.capture import Exchange
 from arena_gateway.conversation import ApiError, Prompt, Reading, Reply, Usage
+from arena_gateway.protocols import Protocol, Route
 from arena_gateway.scripted import replies
 from arena_gateway.scripted.model import ScriptedModel
 from arena_gateway.sources.connection import Connection
@@ -18,12 +18,7 @@ from arena_gateway.sources.live.relay import Relay
 from arena_gateway.sources.playback import play
 from arena_gateway.spec import Live
 
-NOT_A_REPLY = "the body is not a model's reply"
-
 _PROVIDERS_OWN_FAULTS = (401, 402, 403, 404, 408, 409, 429)
-# Some Chat servers end a good stream on it, and some clients stop reading there.
-_FINISH_REASON = re.compile(rb'"finish_reason":\s*"\w')
-_HIDES_ITS_REASONING = re.compile(r"(.*/)?(o\d|gpt-([5-9]|\d\d+(?!-turbo)))")
 
 
 class LiveSource:
@@ -40,13 +35,17 @@ class LiveSource:
 
     def begin(self, connection: Connection) -> Exchange:
         return Exchange(
-            protocol=connection.protocol.NAME, kind="fault", request=connection.body, ending="abandoned"
+            protocol=connection.protocol.NAME,
+            kind="fault",
+            path=connection.path,
+            request=connection.body,
+            ending="abandoned",
         )
 
     async def deliver(self, exchange: Exchange, connection: Connection) -> None:
         connection.masker.add(self._upstream.secrets, are_real=True)
-        prompt = _parse(connection)
-        claim = self._claim(connection.body, prompt)
+        prompt = connection.prompt()
+        claim = self._claim(connection, prompt)
         if cap := await self._payer.claim(claim):
             refusal = ApiError(CAP_MESSAGES[cap], code="over_budget")
             exchange.take_reply_of(
@@ -59,22 +58,26 @@ class LiveSource:
         try:
             await Relay(exchange, connection, self._upstream, self._model is None).run(self._providers)
         finally:  # a request that is cut off by the gateway's own end was billed too
-            self._read(exchange, connection.protocol.read_reply(exchange.response), prompt)
-            self._payer.settle(_settlement(claim, exchange))
+            self._read(exchange, connection.protocol, prompt, claim.model)
+            self._payer.settle(_settlement(claim, exchange, connection.protocol))
 
-    def _claim(self, body: bytes, prompt: Prompt | None) -> Claim:
-        model = prompt.model if prompt else ""
-        likely = Usage(len(body) // 4, 0)  # the dearest reply so far tells more, once there is one
+    def _claim(self, connection: Connection, prompt: Prompt | None) -> Claim:
+        model = prompt.model if prompt else connection.protocol.model_of(connection.body, connection.path)
+        likely = Usage(len(connection.body) // 4, 0)  # the dearest reply so far tells more, once there is one
         return Claim(secrets.token_hex(8), model, self._prices.cost(counts_of(likely), model))
 
-    def _read(self, exchange: Exchange, reading: Reading, prompt: Prompt | None) -> None:
-        _judge(exchange, reading)
+    def _read(self, exchange: Exchange, route: Route, prompt: Prompt | None, model: str) -> None:
+        reading = route.read_reply(exchange.response)
+        _judge(exchange, reading, route)
         exchange.reply, exchange.reply_id = reading.reply, reading.id
         # A reply may name no model, or an alias.
-        models = reading.model or "", prompt.model if prompt else ""
+        models = reading.model or "", model
         reported = exchange.usage = bills.reported_usage(reading, self._upstream.url)
         if exchange.status in (200, None) and not (exchange.answered and reported):
-            exchange.usage = _with_unreported(reported, reading, prompt, exchange.request)
+            unread = (
+                Prompt(protocol=route.NAME, model="", messages=[]) if isinstance(route, Protocol) else None
+            )
+            exchange.usage = _with_unreported(reported, reading, prompt or unread, exchange.request)
         if exchange.usage and exchange.usage.estimated:
             exchange.cost = self._prices.cost(counts_of(exchange.usage), *models)
         elif exchange.usage:
@@ -87,29 +90,23 @@ class LiveSource:
 
 def _with_unreported(reported: Usage | None, reading: Reading, prompt: Prompt | None, body: bytes) -> Usage:
     """What a provider did not report, as for a stream that was cut, is billed all the same."""
-    prompt = prompt or Prompt(model="", messages=[])
+    if prompt is None:  # no chat, and so no token rule
+        return reported or Usage(len(body) // 4, 0)
     said = tokens.reply_tokens(reading.reply or Reply(), prompt) + tokens.text_tokens(prompt, reading.aside)
     if reported is None:
         return Usage(tokens.prompt_tokens(prompt) if prompt.messages else len(body) // 4, said)
-    # Messages opens with a count of one.
+    # A stream may open with a count of one.
     return replace(reported, completion=said, estimated=True) if reported.completion < said else reported
 
 
-def _settlement(claim: Claim, exchange: Exchange) -> Settlement:
+def _settlement(claim: Claim, exchange: Exchange, route: Route) -> Settlement:
     if (usage := exchange.usage) is None:
         return Settlement(claim.id)
-    hides_tokens = usage.estimated and exchange.answered and _HIDES_ITS_REASONING.match(claim.model)
+    hides_tokens = usage.estimated and exchange.answered and route.hides_tokens(claim.model)
     return Settlement(claim.id, exchange.cost, usage.prompt, usage.completion, metered=not hides_tokens)
 
 
-def _parse(connection: Connection) -> Prompt | None:
-    try:
-        return connection.protocol.parse(connection.body)
-    except ApiError:
-        return None
-
-
-def _judge(exchange: Exchange, reading: Reading) -> None:
+def _judge(exchange: Exchange, reading: Reading, route: Route) -> None:
     """Whether the provider answered, rejected the request, or failed."""
     status = exchange.status or 0
     # Clients hang up on a stream's last event, before its connection ends.
@@ -119,9 +116,11 @@ def _judge(exchange: Exchange, reading: Reading) -> None:
     if 400 <= status < 500 and status not in _PROVIDERS_OWN_FAULTS:
         exchange.kind = "invalid"
     elif status == 200 and not exchange.error:
-        if reading.reply and (reading.complete or _FINISH_REASON.search(exchange.response)):
+        if route.is_answer(reading, exchange.response):
             exchange.kind = "turn"
         elif exchange.ending == "abandoned":
             exchange.error = "the client left before the reply had ended"
+        elif reading.reply:
+            exchange.error = "the stream ended before its last event"
         else:
-            exchange.error = "the stream ended before its last event" if reading.reply else NOT_A_REPLY
+            exchange.error = "the body is not a model's reply"

@@ -22,7 +22,7 @@ MOST_CHUNKS = 1_000_000  # each costs about a hundred bytes to keep, however sho
 
 _NOT_FORWARDED = {
     *("host", "connection", "keep-alive", "te", "upgrade", "expect", "transfer-encoding", "content-length"),
-    *("http2-settings", "content-encoding", "cookie", "proxy-authorization", *redaction.CREDENTIAL_HEADERS),
+    *("http2-settings", "content-encoding", "cookie", "proxy-authorization"),
 }
 
 
@@ -33,13 +33,16 @@ class Relay:
         self._exchange = exchange
         self._connection = connection
         self._upstream = upstream
-        own = redaction.CREDENTIAL_HEADERS if client_may_sign else ()
-        self._credentials = {name: connection.headers[name] for name in own if name in connection.headers}
-        if upstream.key:
-            self._credentials = _signature(connection.protocol.NAME, upstream.key)
+        route = connection.protocol
         base, _, query = upstream.url.partition("?")
         query = "&".join(filter(None, [query, connection.query]))
-        self._url = base.rstrip("/") + connection.protocol.PATH + (query and f"?{query}")
+        self._url = base.rstrip("/") + route.upstream_path(connection.path) + (query and f"?{query}")
+        credentials = (*redaction.CREDENTIAL_HEADERS, *route.CREDENTIAL_HEADERS)
+        self._withheld = {*_NOT_FORWARDED, *credentials}
+        own = credentials if client_may_sign else ()
+        self._credentials = {name: connection.headers[name] for name in own if name in connection.headers}
+        if upstream.key:
+            self._credentials = route.sign(upstream.key, self._url, connection.body)
         self._masker = connection.masker
         self._chunks: list[bytes] = []
         self._is_finished = False
@@ -62,7 +65,8 @@ class Relay:
         finally:
             watching.cancel()
             body = b"".join(self._chunks)
-            exchange.response = self._masker.mask_events(body) if exchange.chunk_sizes else body
+            route = self._connection.protocol
+            exchange.response = route.mask_stream(body, self._masker) if exchange.chunk_sizes else body
         if exchange.status is None and exchange.error:
             await self._bad_gateway(exchange.error)
 
@@ -73,7 +77,7 @@ class Relay:
 
     async def _forward(self, providers: ProviderConnections) -> None:
         connection, exchange = self._connection, self._exchange
-        headers = {name: value for name, value in connection.headers.items() if name not in _NOT_FORWARDED}
+        headers = {name: value for name, value in connection.headers.items() if name not in self._withheld}
         async with await providers.post(
             self._url,
             data=connection.body,
@@ -88,7 +92,7 @@ class Relay:
                 self._masker = self._masker.for_an_error()
             kept = redaction.response_headers(response.headers)
             exchange.response_headers = {name: self._masker.mask_text(kept[name]) for name in kept}
-            if response.content.is_eof() and "event-stream" not in kept.get("content-type", ""):
+            if response.content.is_eof() and not connection.protocol.is_stream(kept.get("content-type", "")):
                 body = self._masker.mask(await response.read())
                 self._chunks.append(body)
                 await connection.start(
@@ -152,10 +156,6 @@ class Relay:
 
     def _elapsed(self) -> float:
         return round(time.perf_counter() - self._began, 6)
-
-
-def _signature(protocol: str, key: str) -> dict[str, str]:
-    return {"x-api-key": key} if protocol == "messages" else {"authorization": f"Bearer {key}"}
 
 
 @lru_cache(maxsize=64)

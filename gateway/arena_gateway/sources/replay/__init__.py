@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from arena_gateway.capture import Exchange
 from arena_gateway.conversation import ApiError
 from arena_gateway.cpu_limit import TooSlow
+from arena_gateway.protocols import ROUTES
 from arena_gateway.scripted import replies
 from arena_gateway.sources.connection import Connection
 from arena_gateway.sources.playback import play
@@ -31,7 +32,8 @@ class ReplaySource:
         self._keys: dict[int, _Key] = {}  # by the identity of an abandoned exchange that is under way
         for exchange in replay.exchanges:
             if exchange.kind not in ("capped", "over_budget", "miss", "broken"):  # the gateway's own words
-                key = exchange.protocol, canonical(exchange.request, self._volatile)
+                route = ROUTES.get(exchange.protocol)
+                key = exchange.protocol, canonical(exchange.request, self._volatile, route, exchange.path)
                 self._unplayed[key].append(exchange)
                 if exchange.masked:
                     self._with_secrets[key] = _with_any_secret(key[1], min(exchange.masked))
@@ -42,7 +44,8 @@ class ReplaySource:
 
     def begin(self, connection: Connection) -> Exchange:
         try:
-            key = self._recorded_as((connection.protocol.NAME, canonical(connection.body, self._volatile)))
+            sent = canonical(connection.body, self._volatile, connection.protocol, connection.path)
+            key = self._recorded_as((connection.protocol.NAME, sent))
         except TooSlow as error:
             return _miss(connection, f"This request cannot be looked up: {error}")
         if key not in self._unplayed:

@@ -3,14 +3,13 @@
 import contextlib
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import groupby
 from typing import Any
 
 import msgspec
 import regex
 
 from arena_gateway.cpu_limit import LONGEST_MATCH, TooSlow
-from arena_gateway.protocols.reading import objects_at, text_at
+from arena_gateway.protocols import Route
 
 VOLATILE = "<volatile>"
 
@@ -25,15 +24,13 @@ def without_volatile(body: bytes, patterns: Sequence[str]) -> bytes:
     return body
 
 
-def canonical(body: bytes, volatile: Sequence[str] = ()) -> bytes:
-    """Spacing and the order of keys say nothing. Nor does the order in which a batch's calls finished."""
+def canonical(body: bytes, volatile: Sequence[str] = (), route: Route | None = None, path: str = "") -> bytes:
+    """The JSON without what says nothing: spacing, the order of keys, and whatever else its route knows."""
     try:
         request = _masked(_request.decode(body), tuple(volatile)) if volatile else _request.decode(body)
-        for name in ("messages", "input"):
-            _sort_results(request, name)
-        for message in objects_at(request, "messages"):
-            _sort_results(message, "content")
-        return msgspec.json.encode(request, order="sorted")
+        return msgspec.json.encode(
+            route.form_for_matching(request, path) if route else request, order="sorted"
+        )
     except _UNREADABLE:
         return body
 
@@ -74,18 +71,3 @@ def _is_volatile_field(name: str, value: object, patterns: tuple[str, ...]) -> b
 @lru_cache(maxsize=256)
 def _compiled(pattern: str) -> "regex.Pattern[str]":
     return regex.compile(pattern)  # unlike `re`, it has a time limit that works in any thread
-
-
-def _sort_results(holder: dict[str, Any], name: str) -> None:
-    if isinstance(parts := holder.get(name), list):
-        runs = groupby(parts, lambda part: bool(_call_answered(part)))
-        holder[name] = [part for _, run in runs for part in sorted(run, key=_call_answered)]
-
-
-def _call_answered(part: object) -> str:
-    """The id of the call whose result this is, on any protocol."""
-    if not isinstance(part, dict):
-        return ""
-    if part.get("type") == "function_call_output":
-        return text_at(part, "call_id")
-    return text_at(part, "tool_call_id") or text_at(part, "tool_use_id")

@@ -11,8 +11,7 @@ from arena.arenas.format.base import JsonObject, OneOf, Part, Text, structure_as
 from arena.arenas.format.json_schemas import check_schema, misfit, unless_stored, validator_of
 from arena.arenas.limits import LONGEST_RESULT
 from arena.errors import suggestion
-from arena_gateway.protocols.openai_rules import TOOL_NAME
-from arena_gateway.protocols.schemas import has_type, subschemas
+from arena_gateway.protocols.schemas import TOOL_NAME, has_type, subschemas
 from arena_gateway.tools import BUILT_IN
 
 

@@ -5,8 +5,20 @@ import click
 
 from arena.cli.options import FiniteRange, source_options
 
-_PROTOCOLS = ("chat", "responses", "messages")
 _SECONDS = FiniteRange(0, 86_400, min_open=True)
+
+
+class _ProtocolChoice(click.Choice[str]):
+    """Loads the protocols only once their names are needed, which `arena --help` does not."""
+
+    def __init__(self) -> None:
+        self.case_sensitive = True
+
+    @property
+    def choices(self) -> tuple[str, ...]:  # type: ignore[override]
+        from arena_gateway.protocols import PROTOCOLS
+
+        return (*PROTOCOLS, "all")
 
 
 @click.command("run")
@@ -48,7 +60,7 @@ _SECONDS = FiniteRange(0, 86_400, min_open=True)
     "--protocol",
     "protocols",
     multiple=True,
-    type=click.Choice([*_PROTOCOLS, "all"]),
+    type=_ProtocolChoice(),
     help="Repeatable. Default: chat, where the framework has it.",
 )
 @click.option("--stream", is_flag=True, help="Stream the replies.")
@@ -107,10 +119,11 @@ def command(
     from arena.environments.repin import Pins
     from arena.runner.request import RunRequest
     from arena.runner.run import resume_run, start_run
+    from arena_gateway.protocols import PROTOCOLS
 
     settings["streams"] = (False,) * no_stream + (True,) * stream
     if "all" in settings["protocols"]:
-        settings["protocols"] = _PROTOCOLS
+        settings["protocols"] = tuple(PROTOCOLS)
     given = {
         name: list(dict.fromkeys(value)) if isinstance(value, tuple) else value
         for name, value in settings.items()

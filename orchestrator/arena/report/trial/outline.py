@@ -11,9 +11,8 @@ from arena.report.trial.account import KINDS, as_text, news_in
 from arena.scoring.transcript import read_requests
 from arena_gateway.capture import Exchange
 from arena_gateway.conversation import Prompt, Reply
+from arena_gateway.protocols import PROTOCOLS
 from arena_gateway.sources.replay.matching import canonical, without_volatile
-
-_NOT_SETTINGS = {"messages", "input", "system", "instructions", "tools", "previous_response_id"}
 
 
 class ReplyMark(NamedTuple):
@@ -34,7 +33,7 @@ def outline(exchanges: list[Exchange], volatile: list[str]) -> Iterator[str]:
         if prompt is None:
             yield as_text(exchange.request)
             continue
-        if (settings := _settings(exchange.request)) != previous_settings:
+        if (settings := _settings(exchange)) != previous_settings:
             yield settings
         prompt = replace(prompt, messages=[replace(message, call_id=None) for message in prompt.messages])
         yield from (
@@ -43,12 +42,12 @@ def outline(exchanges: list[Exchange], volatile: list[str]) -> Iterator[str]:
         previous, previous_settings = prompt, settings
 
 
-def _settings(request: bytes) -> str:
-    fields = msgspec.json.decode(request, type=dict[str, msgspec.Raw])
+def _settings(exchange: Exchange) -> str:
+    fields = msgspec.json.decode(exchange.request, type=dict[str, msgspec.Raw])
     return "\n".join(
         f"{name} = {msgspec.json.format(value, indent=0).decode(errors='replace')}"
         for name, value in sorted(fields.items())
-        if name not in _NOT_SETTINGS
+        if name not in PROTOCOLS[exchange.protocol].CONVERSATION_FIELDS
     )
 
 

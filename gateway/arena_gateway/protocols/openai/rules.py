@@ -1,4 +1,4 @@
-"""What OpenAI's protocols share: the error envelope, and the rules on names and schemas."""
+"""OpenAI's error envelope, and its rules on names and schemas."""
 
 import re
 from http import HTTPStatus
@@ -7,13 +7,9 @@ from typing import Any
 import msgspec
 
 from arena_gateway.conversation import ApiError, ErrorName
-from arena_gateway.protocols import ids
 from arena_gateway.protocols.decoding import missing
-from arena_gateway.protocols.schemas import has_type, subschemas
+from arena_gateway.protocols.schemas import TOOL_NAME, has_type, subschemas
 
-REQUEST_ID_HEADER = "x-request-id"
-
-TOOL_NAME = re.compile(r"[a-zA-Z0-9_-]+")
 # For Chat the specification says 64, but the API takes this many in a definition.
 _LONGEST_TOOL_NAME = 128
 _REASONING_MODEL = re.compile(r"(.*/)?(o\d|gpt-([5-9]|\d\d+(?!-turbo)))")
@@ -21,10 +17,6 @@ _REASONING_MODEL = re.compile(r"(.*/)?(o\d|gpt-([5-9]|\d\d+(?!-turbo)))")
 
 def is_reasoning_model(model: str) -> bool:
     return _REASONING_MODEL.match(model) is not None
-
-
-def request_id(seed: str | None = None) -> str:
-    return f"req_{ids.id_bytes(seed).hex()[:32]}"
 
 
 def render_error(refusal: ApiError) -> bytes:
@@ -56,10 +48,6 @@ def shared_error(name: ErrorName) -> ApiError:
         return ApiError(message, status=429, code="insufficient_quota", type="insufficient_quota")
     message = "Our servers are currently overloaded. Please try again later."
     return ApiError(message, status=503, code="server_is_overloaded", type="service_unavailable_error")
-
-
-def error_headers(status: int) -> dict[str, str]:
-    return {}
 
 
 def check_pattern(text: str, pattern: re.Pattern[str], param: str) -> None:
@@ -107,10 +95,6 @@ def _schema_problem(schema: object, strict: bool) -> str | None:
                 if not isinstance(required, list) or name not in required:
                     return f"'required' must list every property, and lacks '{name}'"
     return None
-
-
-def call_id(digest: bytes) -> str:
-    return f"call_{ids.letters(digest, 24)}"
 
 
 def check_arguments(arguments: object, param: str) -> None:

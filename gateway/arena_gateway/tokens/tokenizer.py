@@ -2,16 +2,8 @@
 
 import sys
 from collections.abc import Callable
-from typing import AnyStr
-
-if sys.version_info < (3, 14):
-    from rs_bpe.bpe import openai
-
-    _tokenizer = openai.o200k_base()
-else:
-    from bpe_openai._bindings import tokenizer_for_encoding
-
-    _tokenizer = tokenizer_for_encoding("o200k_base")
+from functools import cache
+from typing import Any, AnyStr
 
 _MOST_REMEMBERED = 16 * 2**20  # characters
 _PER_ENTRY = 128
@@ -35,4 +27,19 @@ def remembered(measure: Callable[[AnyStr], int]) -> Callable[[AnyStr], int]:
     return recall
 
 
-count: Callable[[str], int] = remembered(_tokenizer.count)
+@cache
+def load_tokenizer() -> Any:
+    """Takes a twentieth of a second, which a command that counts nothing need not spend."""
+    if sys.version_info < (3, 14):
+        from rs_bpe.bpe import openai
+
+        return openai.o200k_base()
+    else:  # noqa: RET505 (mypy skips the other version's branch only in this form)
+        from bpe_openai._bindings import tokenizer_for_encoding
+
+        return tokenizer_for_encoding("o200k_base")
+
+
+@remembered
+def count(text: str) -> int:
+    return int(load_tokenizer().count(text))

@@ -6,9 +6,9 @@ with a tag for each argument. The constants are fitted to the counts of Claude S
 
 import json
 
-from arena_gateway.billing.tokens.tokenizer import count
 from arena_gateway.conversation import Call, Prompt, Reply
 from arena_gateway.protocols.reading import load
+from arena_gateway.tokens.tokenizer import count
 
 _SCALE = 1.12
 _PER_PROMPT = 3

@@ -1,0 +1,1 @@
+"""What the protocols' token rules are built from."""
