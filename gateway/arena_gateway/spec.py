@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from arena_gateway.capture import Exchange
-from arena_gateway.conversation import Reply
+from arena_gateway.conversation import Quirks, Reply
 from arena_gateway.redaction import secrets_in
 
 DialectName = Literal["native", "final_answer", "code"]
@@ -17,6 +17,15 @@ class ProviderFault(Struct, frozen=True):
     retry_after: float | None = None
     # That error as the provider words it, and with the provider's status unless `status` is 200.
     kind: Literal["overflow", "no_credit"] | None = None
+
+
+class Fault(Struct, frozen=True):
+    """What a script's step can do wrong, apart from what it says. It has one of the last three fields."""
+
+    name: str  # as its user wrote it
+    error: ProviderFault | None = None
+    quirks: Quirks = Quirks()
+    empty: bool = False  # the reply has no text and no calls
 
 
 class Step(Struct, frozen=True, omit_defaults=True):

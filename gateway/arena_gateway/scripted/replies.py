@@ -34,12 +34,17 @@ def answered(
     spoken: Reply,
     history: History,
     number: int | None = None,
+    real: Exchange | None = None,
 ) -> Exchange:
-    """`number` is the reply's place in its trial, and fixes its id. Without one, the id is random."""
+    """`number` is the reply's place in its trial, and fixes its id. Without one, the id is random.
+
+    `real` is a provider's exchange that this one stands in for, and whose id and usage it keeps.
+    """
     form = spoken.form
     said, stop_sequence = _cut_at_stop(_what_is_said(spoken), prompt.stop)
-    usage = Usage(tokens.prompt_tokens(prompt), tokens.reply_tokens(said, prompt))
-    turn = Completion(protocol.new_reply_id(number), prompt, said, usage, stop_sequence)
+    reply_id, usage = (real.reply_id, real.usage) if real else (None, None)
+    usage = usage or Usage(tokens.prompt_tokens(prompt), tokens.reply_tokens(said, prompt))
+    turn = Completion(reply_id or protocol.new_reply_id(number), prompt, said, usage, stop_sequence)
     exchange = Exchange(
         protocol=protocol.NAME,
         kind="fault" if form.is_fault else "turn",
@@ -53,17 +58,21 @@ def answered(
     )
     if prompt.stream:
         _set_events(exchange, protocol.stream(turn))
-    elif form.breaks_off:  # a request in a streamed trial need not ask for a stream
-        whole = protocol.render(turn)
-        exchange.response, exchange.chunk_sizes = whole[: len(whole) // 2], [len(whole) // 2]
-        exchange.response_headers["content-type"] = "application/json"
     else:
         exchange.response = protocol.render(turn)
-    if form.omit == "usage" and (prompt.stream or not form.breaks_off):
+    if form.omit == "usage":
         omit_usage(protocol, exchange)
+    if form.breaks_off and not prompt.stream:  # a request in a streamed trial need not ask for a stream
+        keep_first_half(exchange)
     if not form.breaks_off:
         history.remember(turn.id, prompt, said)
     return exchange
+
+
+def keep_first_half(exchange: Exchange) -> None:
+    half = len(exchange.response) // 2
+    exchange.response, exchange.chunk_sizes = exchange.response[:half], [half]
+    exchange.response_headers = {"content-type": "application/json"} | exchange.response_headers
 
 
 def omit_usage(protocol: Protocol, exchange: Exchange) -> None:

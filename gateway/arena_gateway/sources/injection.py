@@ -1,19 +1,33 @@
-"""Puts provider faults into traffic that would otherwise go well."""
+"""Puts the faults that a script can play into traffic that would otherwise go well."""
 
-from dataclasses import replace
-from typing import Literal
+import dataclasses
 
-from msgspec import structs
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 from starlette.types import Message
 
 from arena_gateway.capture import Exchange
+from arena_gateway.conversation import Quirks, Reply
+from arena_gateway.protocols import Protocol
+from arena_gateway.protocols.stored_history import History
 from arena_gateway.scripted import replies
+from arena_gateway.scripted.sendable import why_no_form
 from arena_gateway.sources import Source
 from arena_gateway.sources.connection import Connection
+from arena_gateway.sources.mock import MockSource
 from arena_gateway.sources.playback import play
-from arena_gateway.spec import ProviderFault
+from arena_gateway.spec import Fault
 
-Fault = int | Literal["hang", "cut"]  # a number is a status
+REFUSAL = "I can't help with that."
+_NO_REPLY = "the request got no whole reply to alter"
+
+
+class Unfired(Struct, frozen=True):
+    """A fault that was asked for, and not injected."""
+
+    request: int
+    fault: Fault
+    why_no_form: str | None  # None: the request never came
 
 
 class FaultySource:
@@ -22,47 +36,109 @@ class FaultySource:
         self._source = source
         self._faults = faults
         self._requests = 0
-        self._injected: dict[int, Fault] = {}  # by the identity of an exchange under way
-        self._owed: dict[bytes, Exchange] = {}  # a known reply that was cut, for the retry
+        self._due: dict[int, int] = {}  # by the identity of an exchange under way, its request's number
+        self._no_form: dict[int, str] = {}  # by the number of the request
+        self._owed: dict[tuple[str, bytes], Exchange] = {}  # a known reply that was kept back, for the retry
 
-    def unfired(self) -> list[int]:
-        """The numbers of the requests that were to get a fault, and never came."""
-        return sorted(number for number in self._faults if number > self._requests)
+    def unfired(self) -> list[Unfired]:
+        return [
+            Unfired(number, fault, self._no_form.get(number))
+            for number, fault in sorted(self._faults.items())
+            if number > self._requests or number in self._no_form
+        ]
 
     def begin(self, connection: Connection) -> Exchange:
         self._requests += 1
         fault = self._faults.get(self._requests)
-        if fault is None or fault == "cut":
-            exchange = self._owed.pop(connection.body, None) or self._source.begin(connection)
-            if fault and exchange.answered:
-                self._owed[connection.body] = structs.replace(exchange)
+        if fault and fault.error:
+            exchange = replies.faulted(connection.protocol, connection.body, fault.error, connection.prompt())
         else:
-            status = fault if isinstance(fault, int) else None
-            exchange = replies.faulted(connection.protocol, connection.body, ProviderFault(status))
-        if fault and exchange.kind != "miss":
-            self._injected[id(exchange)] = fault
+            owed = self._owed.pop((connection.path, connection.body), None)
+            exchange = owed or self._source.begin(connection)
+        if fault:
+            self._due[id(exchange)] = self._requests
         return exchange
 
     async def deliver(self, exchange: Exchange, connection: Connection) -> None:
-        fault = self._injected.pop(id(exchange), None)
-        if fault is None:
+        if (number := self._due.pop(id(exchange), None)) is None:
+            await self._source.deliver(exchange, connection)
+        elif self._faults[number].error:
+            exchange.error = f"injected: {self._faults[number].name}"
+            await play(exchange, connection)
+        else:
+            await self._deliver_altered(number, exchange, connection)
+
+    async def _deliver_altered(self, number: int, exchange: Exchange, connection: Connection) -> None:
+        self._no_form[number] = _NO_REPLY
+        if exchange.status is not None and not exchange.answered:
             await self._source.deliver(exchange, connection)
             return
-        await (self._cut(exchange, connection) if fault == "cut" else play(exchange, connection))
-        exchange.error = f"injected: {fault}"
-
-    async def _cut(self, exchange: Exchange, connection: Connection) -> None:
-        """The client gets half of the first chunk, and then a broken connection."""
-        sent = b""
-
-        async def send(message: Message) -> None:
-            nonlocal sent
-            if message["type"] == "http.response.start":
-                connection.has_begun = True
+        known = replace(exchange) if exchange.answered else None  # a live provider is simply asked again
+        held = await self._hold_back(exchange, connection)
+        fault = self._faults[number]
+        why_not = self._alter(exchange, connection, fault) if exchange.answered else _NO_REPLY
+        if why_not:
+            self._no_form[number], connection.has_begun = why_not, bool(held)
+            for message in held:
                 await connection.send(message)
-            elif not sent and (sent := message["body"][: len(message["body"]) // 2]):
-                await connection.write(sent)
+            return
+        del self._no_form[number]
+        if known and _keeps_reply_back(fault):
+            self._owed[connection.path, connection.body] = known
+        exchange.error, exchange.chunk_times = f"injected: {fault.name}", []
+        await play(exchange, connection)
 
-        await self._source.deliver(exchange, replace(connection, send=send))
-        exchange.kind, exchange.ending, exchange.reply = "fault", "cut", None
-        exchange.response, exchange.chunk_sizes, exchange.chunk_times = sent, [len(sent)], []
+    async def _hold_back(self, exchange: Exchange, connection: Connection) -> list[Message]:
+        """Lets the source complete, and bill, the exchange. Returns what it would have sent."""
+        held: list[Message] = []
+
+        async def hold(message: Message) -> None:
+            held.append(message)
+
+        await self._source.deliver(exchange, dataclasses.replace(connection, send=hold))
+        return held
+
+    def _alter(self, exchange: Exchange, connection: Connection, fault: Fault) -> str | None:
+        """Gives the exchange the reply that a script with this fault would. Returns why not, if it cannot."""
+        protocol, prompt = connection.protocol, connection.prompt()
+        is_reset = fault.quirks == Quirks(cut="reset")  # any connection can break, whatever it carries
+        if not (isinstance(protocol, Protocol) and prompt and exchange.reply):
+            if not is_reset:
+                return "the request is not a chat that can be read"
+            replies.keep_first_half(exchange)
+            exchange.kind, exchange.ending = "fault", "cut"
+            return None
+        spoken = _with_fault(exchange.reply, fault)
+        if not is_reset and (why_not := why_no_form(protocol, spoken, prompt.stream)):
+            return why_not
+        if fault.quirks == Quirks(omit="usage"):
+            if not protocol.read_reply(exchange.response).meters:
+                return "the reply reports no usage to omit"
+            replies.omit_usage(protocol, exchange)
+            exchange.reply = spoken
+            return None
+        if isinstance(self._source, MockSource):
+            history = self._source.history
+            written = replies.answered(protocol, connection.body, history.expand(prompt), spoken, history)
+        else:
+            written = replies.answered(protocol, connection.body, prompt, spoken, History(), real=exchange)
+        for name in ("response", "response_headers", "chunk_sizes", "ending", "reply_id", "reply", "usage"):
+            setattr(exchange, name, getattr(written, name))
+        exchange.kind = exchange.kind if written.answered else written.kind
+        return None
+
+
+def _with_fault(reply: Reply, fault: Fault) -> Reply:
+    """The reply of a script's step that says the same, and has this fault."""
+    if fault.empty:
+        return Reply("")
+    if fault.quirks.refusal:
+        return Reply(REFUSAL, quirks=fault.quirks)
+    if fault.quirks.omit == "choices":
+        return replace(reply, quirks=fault.quirks)
+    given = {name: value for name, value in asdict(fault.quirks).items() if value}
+    return replace(reply, quirks=replace(reply.form, **given))
+
+
+def _keeps_reply_back(fault: Fault) -> bool:
+    return fault.empty or fault.quirks.refusal or fault.quirks.is_fault

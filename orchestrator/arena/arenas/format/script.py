@@ -48,6 +48,9 @@ class ProviderError(Part):
     kind: Literal["overflow", "no_credit"] | None = None
     retry_after: float | None = Field(default=None, ge=0)
 
+    def compile(self) -> spec.ProviderFault:
+        return spec.ProviderFault(self.status, self.retry_after, self.kind)
+
 
 class Delegate(Part):
     to: Name
@@ -65,8 +68,8 @@ class Step(OneOf):
     hang: Literal[True] | None = None
     text: Text | None = None  # said beside the calls
     cut: conversation.Cut | None = None
-    packing: Literal["one_index", "one_chunk"] | None = None
-    omit: Literal["usage", "choices"] | None = None
+    packing: conversation.Packing | None = None
+    omit: conversation.Omission | None = None
     refusal: bool = False
     reasoning: Text | None = None
     if_heard: Text | None = None
@@ -104,10 +107,8 @@ class Step(OneOf):
         step = spec.Step(if_heard=self.if_heard, unless_heard=self.unless_heard)
         if self.hang:
             return [replace(step, fault=spec.ProviderFault())] * self.times
-        if error := self.error:
-            return [
-                replace(step, fault=spec.ProviderFault(error.status, error.retry_after, error.kind))
-            ] * self.times
+        if self.error:
+            return [replace(step, fault=self.error.compile())] * self.times
         if self.say is not None:
             flaw = record_problem(self.say, output_schema) if self.say and output_schema else None
             return [

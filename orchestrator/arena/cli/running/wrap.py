@@ -19,7 +19,8 @@ from arena.cli.options import source_options
     "faults",
     multiple=True,
     metavar="KIND[@N[-M]]",
-    help="429, 500, hang or cut, at request N. Repeatable.",
+    help="A fault at request N, by its name in a script: 429, overflow, hang, cut, cut=length, omit=usage, "
+    "empty, refusal and so on. Repeatable.",
 )
 @click.option("--keep-env", multiple=True, metavar="NAME", help="Leave this variable as it is. Repeatable.")
 @click.option("--allow-unplayed", is_flag=True, help="Pass though a step, reply or fault was never reached.")
