@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Sequence
+from urllib.parse import unquote
 
 from arena_gateway import redaction
 from arena_gateway.capture import Exchange
@@ -38,6 +39,8 @@ class Session:
         )
         exchange = self._begin(connection)
         exchange.started, exchange.request_headers = started, redaction.request_headers(connection.headers)
+        exchange.method, exchange.path = connection.method, connection.path
+        exchange.query = connection.query and _without_keys(connection.query)
         try:
             await self._source.deliver(exchange, connection)
         except asyncio.CancelledError:  # the server is stopping, and has waited as long as it will
@@ -57,8 +60,18 @@ class Session:
         return self._source.begin(connection)
 
 
+def _without_keys(query: str) -> str:
+    """Overwrites each value that is named like a key, whatever it looks like."""
+    return "&".join(
+        name + equals + ("*" * len(value) if redaction.keys_in(f"{unquote(name)}={value}") else value)
+        for name, equals, value in (pair.partition("=") for pair in query.split("&"))
+    )
+
+
 def _mask(exchange: Exchange, masker: redaction.Masker) -> None:
     """A relay has masked a real reply already. The mock's may repeat a part of its request."""
+    if exchange.query:  # as in an error, even a short key is not there by chance
+        exchange.query = masker.for_an_error().mask_text(exchange.query)
     if lengths := masker.lengths_in(exchange.request):
         exchange.masked, exchange.request = lengths, masker.mask(exchange.request)
         exchange.response = masker.mask(exchange.response)

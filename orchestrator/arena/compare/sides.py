@@ -5,14 +5,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
-
-from arena.errors import InputError
-from arena.records import FORMAT_VERSION, Manifest, Score
+from arena.compare.baseline_file import read_baseline
+from arena.records import Manifest, Score
 from arena.report.run_report import RunReport
 from arena.report.summary import SUMMARY, read_summary
 from arena.report.trial.outline import ReplyMark, outline, reply_marks
-from arena.report.writers.baseline import Baseline
 from arena.scoring import hash_requests
 from arena.store import Store, read_run
 from arena_gateway.capture import Exchange
@@ -43,7 +40,7 @@ def open_side(path: Path) -> Iterator[Side]:
         with read_run(path) as store:
             yield _stored_side(store)
     else:
-        baseline = _read_baseline(path)
+        baseline = read_baseline(path)
         yield Side(str(path), baseline.manifest, baseline.trials, baseline.outline, baseline.replies_of)
 
 
@@ -59,17 +56,3 @@ def _stored_side(store: Store) -> Side:
         lambda score: reply_marks(exchanges(score)),
         lambda score: score.requests_hash or hash_requests(exchanges(score)),
     )
-
-
-def _read_baseline(path: Path) -> Baseline:
-    try:
-        baseline = msgspec.json.decode(path.read_text("utf-8-sig"), type=Baseline)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{path} is not the output of `arena report --format json`: {error}") from None
-    if baseline.manifest.format_version > FORMAT_VERSION:
-        raise InputError(f"{path} has a format newer than this wirearena reads. Upgrade it.")
-    if strays := {trial.framework for trial in baseline.trials} - set(baseline.manifest.frameworks):
-        raise InputError(f"{path} has trials of {min(strays)}, which its manifest does not list.")
-    return baseline

@@ -1,7 +1,15 @@
 """What a run stores."""
 
 from arena.records.keys import Entry, TrialKey
-from arena.records.manifest import FORMAT_VERSION, Footprint, FrameworkRecord, Manifest, RunKind, Settings
+from arena.records.manifest import (
+    FORMAT_VERSION,
+    Footprint,
+    FrameworkRecord,
+    Manifest,
+    RunKind,
+    Settings,
+    Versioned,
+)
 from arena.records.score import Breach, Outcome, Score, Split, ToolUse, total_cost
 
 __all__ = [
@@ -18,5 +26,6 @@ __all__ = [
     "Split",
     "ToolUse",
     "TrialKey",
+    "Versioned",
     "total_cost",
 ]

@@ -1,14 +1,18 @@
 """What tells one trial from another."""
 
-from functools import cache
 from operator import attrgetter
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import fields
 
 
-class Entry(Struct, frozen=True, kw_only=True):
-    """What gets a row in a table."""
+class Entry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """What gets a row in a table.
+
+    A new dimension is one more field here, whose default says how earlier trials ran. Stored keys leave
+    defaults out, so a default must never change. An unknown field is refused: to ignore it would merge rows.
+    """
 
     framework: str
     version: str = ""
@@ -19,18 +23,10 @@ class Entry(Struct, frozen=True, kw_only=True):
 
     @property
     def entry(self) -> "Entry":
-        return _entry(_entry_fields(self))
+        return Entry(**{name: getattr(self, name) for name in Entry.__struct_fields__})
 
 
-_entry_fields = attrgetter(*Entry.__struct_fields__)
-
-
-@cache  # a run has few entries, and its report asks each trial for its own many times
-def _entry(fields: tuple[Any, ...]) -> Entry:
-    return Entry(**dict(zip(Entry.__struct_fields__, fields, strict=True)))
-
-
-class TrialKey(Entry, frozen=True, kw_only=True):
+class TrialKey(Entry, frozen=True, kw_only=True, forbid_unknown_fields=False):
     arena: str
     item: str
     repeat: int
@@ -39,5 +35,10 @@ class TrialKey(Entry, frozen=True, kw_only=True):
     def key(self) -> tuple[Any, ...]:
         return _key_fields(self)
 
+    def departures(self) -> dict[str, Any]:
+        """The fields of the key that do not have their default. A new dimension leaves these as they are."""
+        return {name: value for name, default in _DEFAULTS if (value := getattr(self, name)) != default}
+
 
 _key_fields = attrgetter(*TrialKey.__struct_fields__)
+_DEFAULTS = [(field.name, field.default) for field in fields(TrialKey)]

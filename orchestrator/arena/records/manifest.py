@@ -8,7 +8,7 @@ from arena.frameworks import Declaration
 from arena.records.keys import Entry
 from arena_gateway.billing.budget import Spent
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 # trials: items that we ran through frameworks. traffic: what one client sent to `serve` or `wrap`.
 RunKind = Literal["trials", "traffic"]
@@ -61,8 +61,13 @@ class FrameworkRecord(Struct, kw_only=True):
     footprint: Footprint | None = None
 
 
-class Manifest(Struct, kw_only=True):
+class Versioned(Struct):
+    """The part of a manifest that every format has."""
+
     format_version: int
+
+
+class Manifest(Versioned, kw_only=True):
     kind: RunKind = "trials"
     wirearena: str
     created: str
@@ -75,10 +80,6 @@ class Manifest(Struct, kw_only=True):
     planned_trials: int
     spent: Spent = field(default_factory=Spent)
     images: dict[str, str] = {}  # digests of the images that are no framework's
-
-    def __post_init__(self) -> None:
-        if self.format_version == 1 and self.settings.runtime == "none":  # how that format marks traffic
-            self.kind = "traffic"
 
     @property
     def is_traffic(self) -> bool:

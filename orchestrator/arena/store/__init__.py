@@ -1,6 +1,7 @@
 """A run on disk."""
 
-from arena.store.contents import DATABASE, MANIFEST, Store
+from arena.store.contents import MANIFEST, Store
+from arena.store.database import DATABASE
 from arena.store.folders import LOCKS, RUNS, create_run, new_run_folder, read_run, reopen_run
 
 __all__ = [

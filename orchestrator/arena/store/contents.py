@@ -15,21 +15,17 @@ from arena.arenas.format.json_schemas import STORED
 from arena.arenas.format.model import Arena
 from arena.errors import HarnessError, InputError
 from arena.records import Manifest, Score, TrialKey
+from arena.store.database import DATABASE, explained
 from arena_gateway.capture import Capture, Exchange, ToolRun
 from arena_worker.job import Result
 
 MANIFEST = "manifest.json"
-DATABASE = "trials.sqlite"
 UNREADABLE = "is damaged, or was written by a newer wirearena"
-_FAULTS_OF_THE_DISK = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_BUSY")
-_KEY = ", ".join(TrialKey.__struct_fields__)
-_KEY_IS = f"({_KEY}) = ({', '.join('?' * len(TrialKey.__struct_fields__))})"
-SCHEMA = f"""
+SCHEMA = """
 CREATE TABLE arenas (name TEXT PRIMARY KEY, content TEXT NOT NULL);
 CREATE TABLE trials (
-    id INTEGER PRIMARY KEY, {_KEY},
-    outcome TEXT NOT NULL, score TEXT NOT NULL, legs TEXT NOT NULL, tool_runs TEXT NOT NULL,
-    UNIQUE ({_KEY})
+    id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE,
+    outcome TEXT NOT NULL, score TEXT NOT NULL, legs TEXT NOT NULL, tool_runs TEXT NOT NULL
 );
 CREATE TABLE exchanges (
     trial INTEGER NOT NULL REFERENCES trials ON DELETE CASCADE,
@@ -39,8 +35,14 @@ CREATE TABLE exchanges (
 );
 """
 
+_key = msgspec.json.Decoder(TrialKey)
+_score = msgspec.json.Decoder(Score)
+_exchange = msgspec.msgpack.Decoder(Exchange)
+
 
 class Store:
+    """A run of today's format. A subclass reads each earlier one."""
+
     def __init__(self, folder: Path, manifest: Manifest, database: sqlite3.Connection) -> None:
         self.folder = folder
         self.manifest = manifest
@@ -61,30 +63,31 @@ class Store:
         return InputError(f"{self.folder} is damaged: {MANIFEST} and {DATABASE} are not of the same run.")
 
     def scores(self) -> Iterator[Score]:
-        decoder = msgspec.json.Decoder(Score)
         rows = self._database.execute("SELECT score FROM trials")
-        return accumulate((decoder.decode(score) for (score,) in rows), _sharing_with)
+        return accumulate((self._migrate_score(_score.decode(score)) for (score,) in rows), _sharing_with)
 
     def finished(self) -> set[tuple[Any, ...]]:
         """The keys of the trials that need not run again."""
-        return set(self._database.execute(f"SELECT {_KEY} FROM trials WHERE outcome != 'harness_error'"))
+        rows = self._database.execute("SELECT score FROM trials WHERE outcome != 'harness_error'")
+        return {_key.decode(score).key for (score,) in rows}
 
     def evidence(self, key: TrialKey) -> tuple[Capture, list[Result]]:
-        query = f"SELECT id, legs, tool_runs FROM trials WHERE {_KEY_IS}"
-        trial, legs, tool_runs = self._database.execute(query, key.key).fetchone()
+        condition, values = self._row_of(key)
+        query = f"SELECT id, legs, tool_runs FROM trials WHERE {condition}"
+        trial, legs, tool_runs = self._database.execute(query, values).fetchone()
         rows = self._database.execute(
             "SELECT exchange FROM exchanges WHERE trial = ? ORDER BY position", [trial]
         )
-        exchanges = [msgspec.msgpack.decode(exchange, type=Exchange) for (exchange,) in rows]
+        exchanges = [self._migrate_exchange(_exchange.decode(exchange)) for (exchange,) in rows]
         capture = Capture(exchanges, msgspec.json.decode(tool_runs, type=list[ToolRun]))
         return capture, msgspec.json.decode(legs, type=list[Result])
 
     def add(self, score: Score, capture: Capture, legs: list[Result]) -> None:
         texts = [msgspec.json.encode(value).decode() for value in (score, legs, capture.tool_runs)]
-        values = [*score.key, score.outcome, *texts]
+        values = [_stored_key(score), score.outcome, *texts]
         with self._writing():
             trial = self._database.execute(
-                f"INSERT OR REPLACE INTO trials VALUES (NULL, {', '.join('?' * len(values))})", values
+                "INSERT OR REPLACE INTO trials VALUES (NULL, ?, ?, ?, ?, ?)", values
             ).lastrowid
             self._database.executemany(
                 "INSERT INTO exchanges VALUES (?, ?, ?)",
@@ -101,7 +104,7 @@ class Store:
 
     def exchanges(self) -> Iterator[Exchange]:
         rows = self._database.execute("SELECT exchange FROM exchanges ORDER BY trial, position")
-        return (msgspec.msgpack.decode(exchange, type=Exchange) for (exchange,) in rows)
+        return (self._migrate_exchange(_exchange.decode(exchange)) for (exchange,) in rows)
 
     def save_manifest(self) -> None:
         draft = self.folder / f"{MANIFEST}.new"
@@ -111,24 +114,30 @@ class Store:
             raise HarnessError(f"{self.folder / MANIFEST} cannot be written: {error.strerror}") from None
         draft.replace(self.folder / MANIFEST)
 
+    def _row_of(self, key: TrialKey) -> tuple[str, list[object]]:
+        """The condition that finds the trial's row, with its parameters."""
+        return "key = ?", [_stored_key(key)]
+
+    def _migrate_score(self, score: Score) -> Score:
+        return score
+
+    def _migrate_exchange(self, exchange: Exchange) -> Exchange:
+        return exchange
+
     @contextlib.contextmanager
     def _writing(self) -> Iterator[None]:
         with explained(self.folder, "written"), self._database:
             yield
 
 
-@contextlib.contextmanager
-def explained(folder: Path, use: str) -> Iterator[None]:
-    try:
-        yield
-    except (sqlite3.Error, msgspec.DecodeError, UnicodeDecodeError) as error:
-        name = getattr(error, "sqlite_errorname", "")
-        if use == "written" and name.startswith(_FAULTS_OF_THE_DISK):
-            raise HarnessError(f"{folder / DATABASE} cannot be written: {error}") from None
-        raise InputError(f"{folder / DATABASE} cannot be read: {error}") from None
+def _stored_key(key: TrialKey) -> str:
+    return msgspec.json.encode(key.departures(), order="sorted").decode()
 
 
 def _sharing_with(previous: Score, score: Score) -> Score:
-    """Neighbours are mostly alike, and a report holds them all. Arguments are left out, since 1 == True."""
+    """Reuses the equal fields of the score before, which halves the memory of a report's scores.
+
+    Arguments are left out, since 1 == True.
+    """
     fields = zip(Score.__struct_fields__, astuple(previous), astuple(score), strict=True)
     return replace(score, **{name: old for name, old, new in fields if name != "tool_runs" and old == new})

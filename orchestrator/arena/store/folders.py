@@ -5,7 +5,6 @@ import fcntl
 import os
 import secrets
 import shutil
-import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -14,16 +13,14 @@ import msgspec
 
 from arena.arenas.format.model import Arena
 from arena.errors import InputError
-from arena.records import FORMAT_VERSION, Manifest
-from arena.store.contents import DATABASE, MANIFEST, SCHEMA, UNREADABLE, Store, explained
+from arena.records import FORMAT_VERSION, Manifest, Versioned
+from arena.store.contents import MANIFEST, SCHEMA, UNREADABLE, Store
+from arena.store.database import DATABASE, open_to_read, open_to_write
+from arena.store.format1 import Format1Store, migrate_manifest
 
 RUNS = Path("results", "runs")
 LOCKS = "locks"
 _STARTING = ".wirearena-starting"  # there from before a new run's first file until after its manifest
-
-
-class _Versioned(msgspec.Struct):
-    format_version: int
 
 
 def new_run_folder() -> Path:
@@ -45,7 +42,7 @@ def create_run(
         raise InputError(f"Cannot make the folder {folder}: {error.strerror}") from None
     with _sole_writer(folder):
         _claim(folder)
-        with _writable_database(folder, page_size) as database:
+        with open_to_write(folder, page_size) as database:
             database.executescript(f"BEGIN; {SCHEMA}")
             with database:
                 database.executemany(
@@ -75,7 +72,12 @@ def _claim(folder: Path) -> None:
 @contextlib.contextmanager
 def reopen_run(folder: Path) -> Iterator[Store]:
     manifest = _read_manifest(folder)
-    with _sole_writer(folder), _writable_database(folder) as database:
+    if manifest.format_version < FORMAT_VERSION:  # its trials were run and scored by other code
+        raise InputError(
+            f"Cannot resume {folder}: an earlier wirearena started it, in format {manifest.format_version}. "
+            "Finish it with that one, or start a new run. It can still be reported, compared and replayed."
+        )
+    with _sole_writer(folder), open_to_write(folder) as database:
         if (folder / _STARTING).exists():
             (folder / _STARTING).unlink()
         yield Store(folder, manifest, database)
@@ -84,9 +86,11 @@ def reopen_run(folder: Path) -> Iterator[Store]:
 @contextlib.contextmanager
 def read_run(folder: Path) -> Iterator[Store]:
     manifest = _read_manifest(folder)
-    uri = f"{(folder / DATABASE).resolve().as_uri()}?mode=ro"
-    with explained(folder, "read"), contextlib.closing(sqlite3.connect(uri, uri=True)) as database:
-        yield Store(folder, manifest, database)
+    with open_to_read(folder) as database:
+        if manifest.format_version == 1:
+            yield Format1Store(folder, migrate_manifest(manifest), database)
+        else:
+            yield Store(folder, manifest, database)
 
 
 def _read_manifest(folder: Path) -> Manifest:
@@ -95,7 +99,7 @@ def _read_manifest(folder: Path) -> Manifest:
         raise InputError(f"{folder} was stopped before its first trial. Run its first command again.")
     try:
         content = path.read_bytes()
-        version = msgspec.json.decode(content, type=_Versioned).format_version
+        version = msgspec.json.decode(content, type=Versioned).format_version
         if version > FORMAT_VERSION:
             raise InputError(f"{folder} has format {version}, newer than this wirearena reads. Upgrade it.")
         (folder / DATABASE).stat()
@@ -117,24 +121,3 @@ def _sole_writer(folder: Path) -> Iterator[None]:
         yield
     finally:
         os.close(descriptor)
-
-
-@contextlib.contextmanager
-def _writable_database(folder: Path, page_size: int = 4096) -> Iterator[sqlite3.Connection]:
-    with (
-        explained(folder, "written"),
-        contextlib.closing(sqlite3.connect(folder / DATABASE, check_same_thread=False)) as database,
-    ):
-        for setting in (
-            f"page_size={page_size}",
-            "synchronous=NORMAL",
-            "journal_mode=WAL",
-            "foreign_keys=ON",
-        ):
-            database.execute(f"PRAGMA {setting}").fetchall()
-        try:
-            yield database
-        finally:
-            # Back to one file, which can be copied or be read-only. A reader may block this.
-            with contextlib.suppress(sqlite3.Error):
-                database.executescript("PRAGMA busy_timeout=0; PRAGMA journal_mode=DELETE")

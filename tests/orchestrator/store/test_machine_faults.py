@@ -153,7 +153,7 @@ DAMAGE = {
     "a bad score": (change_rows("UPDATE trials SET score = '{' WHERE id = 2"), "cannot be read"),
     "a bad arena": (change_rows("UPDATE arenas SET content = '{}'"), "holds an arena that is damaged"),
     "another run's manifest": (replace_in_manifest("tool_use", "rag"), "not of the same run"),
-    "a newer format": (replace_in_manifest('"format_version": 1', '"format_version": 99'), "newer than this"),
+    "a newer format": (replace_in_manifest('"format_version": 2', '"format_version": 99'), "newer than this"),
 }
 
 

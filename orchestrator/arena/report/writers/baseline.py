@@ -11,6 +11,7 @@ from arena.records import Manifest, Score, TrialKey
 from arena.report.run_report import RunReport
 from arena.report.trial.outline import ReplyMark, outline, reply_marks, short_hash
 
+_NAME_FIELDS = ("framework", "version", "variant", "profile", "protocol", "stream", "arena", "item", "repeat")
 _figures = attrgetter("attempts", "request_bytes", "prompt_tokens", "completion_tokens", "answer")
 
 
@@ -88,7 +89,9 @@ def _name(trial: TrialKey) -> str:
 
 
 def _first_name(trial: TrialKey) -> str:
-    return "/".join(map(str, trial.key[:-1]))
+    """A later dimension is named only where it departs from its default, so older baselines keep pairing."""
+    later = (f"{name}={value}" for name, value in trial.departures().items() if name not in _NAME_FIELDS)
+    return "/".join([*(str(getattr(trial, name)) for name in _NAME_FIELDS if name != "repeat"), *later])
 
 
 def _json(value: object) -> str:
