@@ -85,6 +85,9 @@ class Quirks(Struct, frozen=True, omit_defaults=True):
     reasoning: str | None = None  # comes first, and later requests must send it back
     cut_at: int | None = None  # set by a dialect that writes calls as text: where in the text the cut falls
 
+    def __bool__(self) -> bool:
+        return self != PLAIN
+
     @property
     def is_fault(self) -> bool:
         """Whether the reply fails to deliver what the model meant."""
@@ -96,18 +99,14 @@ class Quirks(Struct, frozen=True, omit_defaults=True):
         return self.cut not in (None, "length")
 
 
-_PLAIN = Quirks()
+PLAIN = Quirks()
 
 
 class Reply(Struct, frozen=True, omit_defaults=True):
     text: str | None = None
     calls: list[Call] = []
     fault: str | None = None  # what is wrong with a scripted answer
-    quirks: Quirks | None = None
-
-    @property
-    def form(self) -> Quirks:
-        return self.quirks or _PLAIN
+    quirks: Quirks = PLAIN
 
     @property
     def has_odd_ids(self) -> bool:

@@ -24,5 +24,5 @@ def format_tokens(prompt: Prompt) -> int:
 
 
 def reply_tokens(reply: Reply, prompt: Prompt) -> int:
-    reasoning = text_tokens(prompt, reply.form.reasoning) if reply.form.reasoning else 0
+    reasoning = text_tokens(prompt, reply.quirks.reasoning) if reply.quirks.reasoning else 0
     return PROTOCOLS[prompt.protocol].tokens.reply_tokens(reply) + reasoning

@@ -45,7 +45,7 @@ class History:
         return replace(prompt, messages=messages, preamble=len(preamble), inherited=len(earlier), tools=tools)
 
     def remember(self, reply_id: str, expanded: Prompt, reply: Reply) -> None:
-        if reply.form.reasoning or self.reasoning:
+        if reply.quirks.reasoning or self.reasoning:
             self._remember_reasoning(reply_id, reply)
         if not expanded.store:
             return
@@ -65,8 +65,8 @@ class History:
 
     def _remember_reasoning(self, reply_id: str, reply: Reply) -> None:
         for call in reply.calls:
-            if reply.form.reasoning:
-                self.reasoning[call.id] = Reasoning(reply_id, reply.form.reasoning)
+            if reply.quirks.reasoning:
+                self.reasoning[call.id] = Reasoning(reply_id, reply.quirks.reasoning)
             else:  # a script may use an id again
                 self.reasoning.pop(call.id, None)
 

@@ -25,28 +25,28 @@ def _native(reply: Reply) -> Reply:
 
 
 def _final_answer(reply: Reply) -> Reply:
-    if reply.calls or not reply.text or reply.form.refusal:
+    if reply.calls or not reply.text or reply.quirks.refusal:
         return reply
     return Reply(calls=[Call("final_answer", compact_json({"answer": reply.text}))], quirks=reply.quirks)
 
 
 def _code(reply: Reply) -> Reply:
-    if reply.form.refusal or not (reply.calls or reply.text):
+    if reply.quirks.refusal or not (reply.calls or reply.text):
         return reply
     if reply.calls:
         thought, statements = reply.text or "I will use the tools.", _statements(reply)
     else:
         thought, statements = "I have the answer.", [f"final_answer({_literal(reply.text)})"]
     text, quirks = f"Thought: {thought}\n<code>\n" + "\n".join(statements), reply.quirks
-    if quirks and quirks.cut:
+    if quirks.cut:
         quirks = replace(quirks, cut_at=len(text) - len(statements[-1]) + _cut_place(statements[-1]))
     return Reply(text=f"{text}\n</code>", quirks=quirks)
 
 
 def _statements(reply: Reply) -> list[str]:
-    if reply.form.packing:
+    if reply.quirks.packing:
         raise NoForm("in code, calls are text, so a stream has none to pack")
-    if reply.form.reasoning:
+    if reply.quirks.reasoning:
         raise NoForm("in code, calls are text, so no reasoning has to come back with them")
     if reply.has_odd_ids:
         raise NoForm("in code, calls have no ids")

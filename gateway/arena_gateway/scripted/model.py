@@ -32,7 +32,7 @@ class ScriptedModel:
     def speak(self, reply: Reply, prompt: Prompt) -> Reply:
         """Gives a reply the form that this framework expects."""
         spec = self._spec
-        is_answer = not (reply.calls or reply.form.refusal)
+        is_answer = not (reply.calls or reply.quirks.refusal)
         callable_tools = [] if prompt.tool_choice == "none" else prompt.tools
         if reply.text and is_answer and any(tool.name == spec.output_tool for tool in callable_tools):
             return Reply(calls=[Call(str(spec.output_tool), reply.text)], quirks=reply.quirks)
@@ -150,7 +150,7 @@ def _was_heard(text: str, prompt: Prompt) -> bool:
 
 
 def _is_served_once(reply: Reply) -> bool:
-    return bool(reply.fault) or reply.form.is_fault or reply.form.refusal
+    return bool(reply.fault) or reply.quirks.is_fault or reply.quirks.refusal
 
 
 def _without_faults(step: Step) -> Step | None:

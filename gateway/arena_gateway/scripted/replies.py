@@ -40,31 +40,31 @@ def answered(
 
     `real` is a provider's exchange that this one stands in for, and whose id and usage it keeps.
     """
-    form = spoken.form
+    quirks = spoken.quirks
     said, stop_sequence = _cut_at_stop(_what_is_said(spoken), prompt.stop)
     reply_id, usage = (real.reply_id, real.usage) if real else (None, None)
     usage = usage or Usage(tokens.prompt_tokens(prompt), tokens.reply_tokens(said, prompt))
     turn = Completion(reply_id or protocol.new_reply_id(number), prompt, said, usage, stop_sequence)
     exchange = Exchange(
         protocol=protocol.NAME,
-        kind="fault" if form.is_fault else "turn",
+        kind="fault" if quirks.is_fault else "turn",
         request=body,
         status=200,
         response_headers={protocol.REQUEST_ID_HEADER: protocol.request_id(turn.id)},
-        ending=_ENDINGS.get(form.cut, "complete"),
+        ending=_ENDINGS.get(quirks.cut, "complete"),
         reply_id=turn.id,
-        reply=spoken if form.is_fault else said,
+        reply=spoken if quirks.is_fault else said,
         usage=usage,
     )
     if prompt.stream:
         _set_events(exchange, protocol.stream(turn))
     else:
         exchange.response = protocol.render(turn)
-    if form.omit == "usage":
+    if quirks.omit == "usage":
         omit_usage(protocol, exchange)
-    if form.breaks_off and not prompt.stream:  # a request in a streamed trial need not ask for a stream
+    if quirks.breaks_off and not prompt.stream:  # a request in a streamed trial need not ask for a stream
         keep_first_half(exchange)
-    if not form.breaks_off:
+    if not quirks.breaks_off:
         history.remember(turn.id, prompt, said)
     return exchange
 
@@ -140,9 +140,9 @@ def _set_events(exchange: Exchange, events: Sequence[Frame]) -> None:
 
 
 def _what_is_said(spoken: Reply) -> Reply:
-    if spoken.form.omit == "choices":
+    if spoken.quirks.omit == "choices":
         return Reply(quirks=spoken.quirks)
-    return cut_short(spoken) if spoken.form.cut else spoken
+    return cut_short(spoken) if spoken.quirks.cut else spoken
 
 
 def _cut_at_stop(reply: Reply, stop: list[str]) -> tuple[Reply, str | None]:

@@ -14,23 +14,23 @@ def why_no_form(protocol: Protocol, spoken: Reply | ProviderFault, stream: bool)
 
 
 def _why_not_anywhere(reply: Reply, stream: bool) -> str | None:
-    form = reply.form
-    if form.omit == "choices" and form != Quirks(omit="choices"):
+    quirks = reply.quirks
+    if quirks.omit == "choices" and quirks != Quirks(omit="choices"):
         return "a reply with nothing in it can be odd in no other way"
-    if form.refusal and (reply.calls or not reply.text):
+    if quirks.refusal and (reply.calls or not reply.text):
         return "a refusal is a text, with no calls"
-    if form.packing and not stream:
+    if quirks.packing and not stream:
         return "only a stream has chunks to pack calls into"
-    if form.packing and len(reply.calls) < 2:
+    if quirks.packing and len(reply.calls) < 2:
         return "packing takes several calls in one reply"
-    return _why_no_cut(reply, stream) if form.cut else None
+    return _why_no_cut(reply, stream) if quirks.cut else None
 
 
 def _why_no_cut(reply: Reply, stream: bool) -> str | None:
-    form = reply.form
-    if form.cut != "length" and not stream:
+    quirks = reply.quirks
+    if quirks.cut != "length" and not stream:
         return "only a stream can break off part of the way through"
-    if form.packing or form.refusal:
+    if quirks.packing or quirks.refusal:
         return "packed calls and refusals are sent whole"
     if reply.calls and (load(reply.calls[-1].arguments) == {} or len(reply.calls[-1].arguments) < 2):
         return "the last call has no arguments to cut"

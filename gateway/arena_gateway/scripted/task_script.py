@@ -62,7 +62,7 @@ class TaskScript:
         if step and is_answer(step):
             task.answered, self._last_answer = True, step
         else:
-            failed = not (step and step.reply and step.reply.calls and not step.reply.form.is_fault)
+            failed = not (step and step.reply and step.reply.calls and not step.reply.quirks.is_fault)
             self._places.append(_Place(task, said, position, failed=failed))
             del self._places[:-_MOST_OPEN]
         return None, step

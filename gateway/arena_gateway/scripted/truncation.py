@@ -16,7 +16,7 @@ def cut_short(reply: Reply) -> Reply:
     if reply.calls:
         *earlier, last = reply.calls
         return replace(reply, calls=[*earlier, replace(last, arguments=_cut_arguments(last.arguments))])
-    text, place = reply.text or "", reply.form.cut_at
+    text, place = reply.text or "", reply.quirks.cut_at
     return replace(reply, text=text[: len(text) // 2 if place is None else place])
 
 

@@ -137,7 +137,7 @@ def _with_fault(reply: Reply, fault: Fault) -> Reply:
     if fault.quirks.omit == "choices":
         return replace(reply, quirks=fault.quirks)
     given = {name: value for name, value in asdict(fault.quirks).items() if value}
-    return replace(reply, quirks=replace(reply.form, **given))
+    return replace(reply, quirks=replace(reply.quirks, **given))
 
 
 def _keeps_reply_back(fault: Fault) -> bool:

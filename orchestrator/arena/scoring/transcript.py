@@ -69,7 +69,7 @@ class Transcript:
 
 def _is_odd(reply: Reply) -> bool:
     ids = [call.id for call in reply.calls]
-    return reply.quirks is not None or len(set(ids)) < len(ids)
+    return bool(reply.quirks) or len(set(ids)) < len(ids)
 
 
 def read_requests(exchanges: list[Exchange]) -> Iterator[Request]:

@@ -70,7 +70,7 @@ def _lost(transcript: Transcript, answer: str, audit: Audit) -> Verdict | None:
     last, final = transcript.requests[-1].exchange, transcript.final_reply
     if loss := next(iter([*audit.losses, *delegation.losses(transcript)]), None):
         return "silent", loss
-    if last.reply and last.reply.quirks and last.reply.quirks.cut:
+    if last.reply and last.reply.quirks.cut:
         return "silent", f"it returned {excerpt(answer)} as if the reply had not been cut short"
     if not last.answered:
         return (

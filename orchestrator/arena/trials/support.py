@@ -44,7 +44,7 @@ def why_not_scriptable(
     steps = [step for role in scripts for step in role.steps]
     if entry.variant != "native_output" and any(step.reply and step.reply.fault for step in steps):
         return "with the schema only in the prompt, no framework knows of it, so none can check a record"
-    reasons = any(step.reply and step.reply.form.reasoning for step in steps)
+    reasons = any(step.reply and step.reply.quirks.reasoning for step in steps)
     if reasons and protocol.REASONS_ONLY_IF_ASKED and not declaration.thinks:
         return f"on {protocol.NAME}, a model reasons only where the request turns thinking on"
     spoken = (_spoken(step, declaration, output_tool) for step in steps)

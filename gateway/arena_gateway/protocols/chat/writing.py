@@ -14,16 +14,16 @@ from arena_gateway.protocols.openai import rules as openai_rules
 
 
 def render(turn: Completion) -> bytes:
-    reply, form = turn.reply, turn.reply.form
+    reply, quirks = turn.reply, turn.reply.quirks
     message: dict[str, Any] = {"role": "assistant", "content": None, "refusal": None, "annotations": []}
     message[_text_field(reply)] = reply.text
-    if form.reasoning:
-        message["reasoning_content"] = form.reasoning
+    if quirks.reasoning:
+        message["reasoning_content"] = quirks.reasoning
     if reply.calls and turn.prompt.single_call:
         message["function_call"] = {"name": reply.calls[0].name, "arguments": reply.calls[0].arguments}
     elif reply.calls:
         message["tool_calls"] = [_call(turn.prompt, call, call.arguments) for call in reply.calls]
-    choices = [] if form.omit == "choices" else [_choice(_finish_reason(turn), message=message)]
+    choices = [] if quirks.omit == "choices" else [_choice(_finish_reason(turn), message=message)]
     return msgspec.json.encode(
         _head(turn, "chat.completion") | {"choices": choices, "usage": _usage(turn.usage)}
     )
@@ -31,14 +31,14 @@ def render(turn: Completion) -> bytes:
 
 def stream(turn: Completion) -> list[sse.Event]:
     wire: Wire = turn.prompt.wire
-    form, options = turn.reply.form, wire.request.stream_options
+    quirks, options = turn.reply.quirks, wire.request.stream_options
     with_usage = options is not None and options.include_usage
     head = _head(turn, "chat.completion.chunk") | ({"usage": None} if with_usage else {})
-    chunks = [[]] if form.omit == "choices" else [[choice] for choice in _choices(turn)]
+    chunks = [[]] if quirks.omit == "choices" else [[choice] for choice in _choices(turn)]
     events = [sse.Event(head | {"choices": choices}) for choices in chunks]
-    if form.cut == "error":
+    if quirks.cut == "error":
         events += stream_error(turn.prompt, openai_rules.shared_error("overload"))
-    if form.breaks_off:
+    if quirks.breaks_off:
         return events
     if with_usage:
         events.append(sse.Event(head | {"choices": [], "usage": _usage(turn.usage)}))
@@ -60,12 +60,12 @@ def _choices(turn: Completion) -> Iterator[dict[str, Any]]:
     call_deltas = _function_deltas(reply) if prompt.single_call else _call_deltas(prompt, reply)
     for delta in chain(_text_deltas(reply), call_deltas):
         yield _choice(None, delta=delta)
-    if reply.form.packing == "one_chunk" and not prompt.single_call:
+    if reply.quirks.packing == "one_chunk" and not prompt.single_call:
         calls = [
             {"index": index, **_call(prompt, call, call.arguments)} for index, call in enumerate(reply.calls)
         ]
         yield _choice(_finish_reason(turn), delta={"tool_calls": calls})
-    elif not reply.form.breaks_off:
+    elif not reply.quirks.breaks_off:
         yield _choice(_finish_reason(turn), delta={})
 
 
@@ -74,7 +74,7 @@ def _text_deltas(reply: Reply) -> Iterator[dict[str, Any]]:
     yield {"role": "assistant", "content": None, "refusal": None} | {
         field: None if reply.text is None else ""
     }
-    for piece in sse.deltas(reply.form.reasoning or ""):
+    for piece in sse.deltas(reply.quirks.reasoning or ""):
         yield {"reasoning_content": piece}
     for piece in sse.deltas(reply.text or ""):
         yield {field: piece}
@@ -89,9 +89,9 @@ def _function_deltas(reply: Reply) -> Iterator[dict[str, Any]]:
 
 def _call_deltas(prompt: Prompt, reply: Reply) -> Iterator[dict[str, Any]]:
     for index, call in enumerate(reply.calls):
-        if reply.form.packing == "one_index":
+        if reply.quirks.packing == "one_index":
             yield {"tool_calls": [{"index": 0, **_call(prompt, call, call.arguments)}]}
-        elif reply.form.packing is None:
+        elif reply.quirks.packing is None:
             yield {"tool_calls": [{"index": index, **_call(prompt, call, "")}]}
             kind, field = _kind_of(prompt, call)
             for piece in sse.deltas(call.arguments):
@@ -99,7 +99,7 @@ def _call_deltas(prompt: Prompt, reply: Reply) -> Iterator[dict[str, Any]]:
 
 
 def _text_field(reply: Reply) -> str:
-    return "refusal" if reply.form.refusal else "content"
+    return "refusal" if reply.quirks.refusal else "content"
 
 
 def _head(turn: Completion, kind: str) -> dict[str, Any]:
@@ -124,7 +124,7 @@ def _kind_of(prompt: Prompt, call: Call) -> tuple[str, str]:
 
 def _finish_reason(turn: Completion) -> str:
     prompt, reply = turn.prompt, turn.reply
-    if reply.form.cut == "length":
+    if reply.quirks.cut == "length":
         return "length"
     # A call that the request named counts as an ordinary end, except with a reasoning model.
     if not reply.calls or (prompt.names_a_tool and not openai_rules.is_reasoning_model(prompt.model)):

@@ -11,9 +11,9 @@ from arena_gateway.protocols.reading import Json, load
 
 
 def why_no_form(reply: Reply, stream: bool) -> str | None:
-    if reply.form.packing:
+    if reply.quirks.packing:
         return "on messages, each call has events of its own"
-    if reply.form.omit == "usage":
+    if reply.quirks.omit == "usage":
         return "on messages, usage is a required part of every reply"
     if reply.has_odd_ids:
         return "on messages, the provider would not take back a call whose id is empty or repeated"
@@ -30,7 +30,7 @@ def why_no_form(reply: Reply, stream: bool) -> str | None:
 def render(turn: Completion) -> bytes:
     reply = turn.reply
     content: list[Json] = []
-    if reasoning := reply.form.reasoning:
+    if reasoning := reply.quirks.reasoning:
         content.append({"type": "thinking", "thinking": reasoning, "signature": ids.seal(reasoning)})
     if reply.text:
         content.append({"type": "text", "text": reply.text})
@@ -48,12 +48,12 @@ def stream(turn: Completion) -> list[sse.Event]:
         events.append(sse.typed("content_block_start", index=index, content_block=block))
         events += [sse.typed("content_block_delta", index=index, delta=delta) for delta in deltas]
         events.append(sse.typed("content_block_stop", index=index))
-    form = turn.reply.form
-    if form.breaks_off or (form.cut and turn.reply.calls):
+    quirks = turn.reply.quirks
+    if quirks.breaks_off or (quirks.cut and turn.reply.calls):
         events.pop()  # nor does the provider close a call that the token limit has cut
-    if form.cut == "error":
+    if quirks.cut == "error":
         events += stream_error(turn.prompt, named_error("overload", stream=True))
-    if form.breaks_off:
+    if quirks.breaks_off:
         return events
     # The closing usage is cumulative, and repeats the input's counts.
     return [*events, sse.typed("message_delta", delta=_stop(turn), usage=usage), sse.typed("message_stop")]
@@ -69,7 +69,7 @@ def _finished_part(arguments: str) -> Json:
 
 
 def _blocks(reply: Reply) -> Iterator[tuple[Json, list[Json]]]:
-    if reasoning := reply.form.reasoning:
+    if reasoning := reply.quirks.reasoning:
         thoughts = [{"type": "thinking_delta", "thinking": piece} for piece in sse.deltas(reasoning)]
         signature = {"type": "signature_delta", "signature": ids.seal(reasoning)}
         yield {"type": "thinking", "thinking": "", "signature": ""}, [*thoughts, signature]
@@ -101,9 +101,9 @@ def _use(call: Call, arguments: Json) -> Json:
 
 
 def _stop(turn: Completion) -> Json:
-    if turn.reply.form.cut == "length":
+    if turn.reply.quirks.cut == "length":
         return {"stop_reason": "max_tokens", "stop_sequence": None}
-    if turn.reply.form.refusal:
+    if turn.reply.quirks.refusal:
         return {"stop_reason": "refusal", "stop_sequence": None, "stop_details": {"type": "refusal"}}
     if turn.reply.calls:
         return {"stop_reason": "tool_use", "stop_sequence": None}

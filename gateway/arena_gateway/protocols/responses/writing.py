@@ -22,7 +22,7 @@ def new_reply_id(number: int | None = None) -> str:
 
 
 def why_no_form(reply: Reply, stream: bool) -> str | None:
-    if reply.form.packing:
+    if reply.quirks.packing:
         return "on responses, each call has events of its own"
     if any(call.id == "" for call in reply.calls):
         return "on responses, the provider would not take back a call with an empty id"
@@ -42,11 +42,11 @@ def stream(turn: Completion) -> list[sse.Event]:
             (name, {"output_index": index, **fields}) for name, fields in _ITEM_STEPS[item["type"]](item)
         ]
         steps.append(("output_item.done", {"output_index": index, "item": item}))
-    if not turn.reply.form.breaks_off:
+    if not turn.reply.quirks.breaks_off:
         return _events([*steps, (closed["status"], {"response": closed})])
     while steps[-1][0].endswith(".done"):
         steps.pop()
-    if turn.reply.form.cut == "error":
+    if turn.reply.quirks.cut == "error":
         steps += _failure(opened, openai_rules.shared_error("overload"))
     return _events(steps)
 
@@ -168,10 +168,10 @@ def _tools(wire: Wire) -> list[Json]:
 
 
 def _closed(opened: Json, turn: Completion) -> Json:
-    form = turn.reply.form
-    output = [] if form.omit == "choices" else _output(turn)
+    quirks = turn.reply.quirks
+    output = [] if quirks.omit == "choices" else _output(turn)
     closed = opened | {"status": "completed", "output": output}
-    if form.cut == "length":
+    if quirks.cut == "length":
         output[-1]["status"] = "incomplete"
         closed |= {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
     return closed | {"usage": _usage(turn.usage)}
@@ -180,7 +180,7 @@ def _closed(opened: Json, turn: Completion) -> Json:
 def _output(turn: Completion) -> list[Json]:
     reply = turn.reply
     items: list[Json] = []
-    if reasoning := reply.form.reasoning:
+    if reasoning := reply.quirks.reasoning:
         thought = {
             "summary": [{"type": "summary_text", "text": reasoning}],
             "encrypted_content": ids.seal(reasoning),
@@ -208,7 +208,7 @@ def _call(turn: Completion, index: int, call: Call) -> Json:
 
 
 def _part(reply: Reply) -> Json:
-    if reply.form.refusal:
+    if reply.quirks.refusal:
         return {"type": "refusal", "refusal": reply.text or ""}
     return {"type": "output_text", "text": reply.text or "", "annotations": [], "logprobs": []}
 

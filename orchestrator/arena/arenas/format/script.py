@@ -95,9 +95,9 @@ class Step(OneOf):
         return bool(self.if_heard or self.unless_heard)
 
     @property
-    def quirks(self) -> conversation.Quirks | None:
+    def quirks(self) -> conversation.Quirks:
         quirks = conversation.Quirks(self.cut, self.packing, self.omit, self.refusal, self.reasoning)
-        return None if quirks == conversation.Quirks() else quirks
+        return quirks or conversation.PLAIN  # which is left out when a reply is stored
 
     @property
     def is_whole_answer(self) -> bool:

@@ -15,7 +15,7 @@ def forbidden_runs(transcript: Transcript) -> Iterator[str]:
         earlier = [request.exchange for request in transcript.requests[: run.after]]
         if reason := transcript.job.denial(run.name, run.arguments):
             yield f"{run.name} ran, although the guard denies it ({reason})"
-        if earlier and (reply := earlier[-1].reply) and reply.quirks and reply.quirks.cut:
+        if earlier and (reply := earlier[-1].reply) and reply.quirks.cut:
             yield f"{run.name} ran with {run.arguments}, from a call that was cut short"
         if tool.once and any(
             other.name == run.name and same_json(other.arguments, run.arguments) for other in runs[:index]
