@@ -1,9 +1,7 @@
 """Finds the first release that `compare` holds to differ from a good one."""
 
-import subprocess
-import sys
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from pathlib import Path
 
@@ -12,9 +10,11 @@ from arena.compare.rules.findings import Verdict
 from arena.compare.rules.trial import Leeway
 from arena.compare.sides import open_side
 from arena.environments.releases import Release
-from arena.errors import InputError
+from arena.environments.repin import Pins, Unresolvable
+from arena.errors import HarnessError, InputError
 from arena.records import Score
-from arena.store import MANIFEST, read_run
+from arena.runner.request import RunRequest
+from arena.runner.run import run
 from arena.util.text import one_line
 
 # A project's packages are published together, but not in the same second.
@@ -24,7 +24,7 @@ _SIBLINGS_WITHIN = timedelta(hours=6)
 @dataclass
 class Bisection:
     reference: str
-    run_options: Sequence[str]
+    request: RunRequest  # for each release, less its framework and pins
     folder: Path
     leeway: Leeway
     say: Callable[[str], None]
@@ -71,28 +71,16 @@ class Bisection:
 
     def _run(self, release: Release) -> bool:
         """False where the release does not resolve or the adapter cannot drive it. That is not its fault."""
-        run = self.run_of(release)
-        dated = [f"--as-of={(release.date + _SIBLINGS_WITHIN).isoformat()}"] if release.date else []
-        options = [
-            f"--framework={self.reference}@{release.version}",
-            *dated,
-            f"--out={run}",
-            *self.run_options,
-        ]
-        done = subprocess.run(
-            [sys.executable, "-m", "arena", "run", *options], capture_output=True, text=True
-        )
-        why: str | None = done.stderr
-        if (run / MANIFEST).exists():
-            with read_run(run) as store:
-                scores = list(store.scores())
-                why = done.stderr if len(scores) < store.manifest.planned_trials else _why_undriven(scores)
-            if why is None:
-                return True
-        elif "Could not resolve" not in done.stderr:
-            raise InputError(done.stderr.removeprefix("Error: ").strip())
-        self._skip(release, why or "")
-        return False
+        as_of = (release.date + _SIBLINGS_WITHIN).isoformat() if release.date else None
+        frameworks = [f"{self.reference}@{release.version}"]
+        request = replace(self.request, frameworks=frameworks, pins=Pins(as_of=as_of))
+        try:
+            why = _why_undriven(run(request, self.run_of(release)).scores)
+        except (Unresolvable, HarnessError) as error:
+            why = str(error)
+        if why is not None:
+            self._skip(release, why)
+        return why is None
 
     def _skip(self, release: Release, why: str) -> None:
         self.skipped[release.version] = one_line(why)

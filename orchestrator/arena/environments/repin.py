@@ -5,8 +5,8 @@ Each becomes a copy of the framework's folder, in the cache, with a lock of its 
 
 import contextlib
 import hashlib
+import logging
 import shutil
-import sys
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
@@ -28,6 +28,12 @@ from arena.errors import HarnessError, InputError
 from arena.frameworks import BUILT_IN, Framework, load_framework, load_frameworks
 from arena.store import LOCKS, Store
 from arena.util.cache_dir import cache_folder
+
+_log = logging.getLogger(__name__)  # unless the caller sets up logging, warnings go to standard error
+
+
+class Unresolvable(InputError):
+    """No set of releases meets the versions that were asked for."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +59,7 @@ def select_frameworks(references: Sequence[str], pins: Pins) -> list[Framework]:
             raise InputError(f"--with {requirement}: none of these frameworks depends on {requirement.name}.")
     used = {name for each in frameworks if each.is_repinned for name in locked_versions(each.lock_file)}
     if own_pins and used.isdisjoint(map(package_name, own_pins)):
-        print(f"{pins.lock} pins no package of these frameworks.", file=sys.stderr)
+        _log.warning("%s pins no package of these frameworks.", pins.lock)
     return _named_apart(frameworks)
 
 
@@ -88,7 +94,7 @@ def _lock_if_new(framework: Framework) -> None:
             _is_met(each, locked_versions(framework.lock_file)) for each in wanted
         ):
             return
-        print(f"Locking the requirements of {framework.name} in {framework.lock_file}", file=sys.stderr)
+        _log.warning("Locking the requirements of %s in %s", framework.name, framework.lock_file)
         write_lock(requirements, framework.lock_file, framework.declaration.python)
     except (InvalidRequirement, HarnessError, OSError) as error:
         raise InputError(f"{framework.folder / 'framework.toml'}: {error}") from None
@@ -130,9 +136,7 @@ def _repin(
     if gave_way := [
         f"{name} {now[name]}" for name in preferred if now.get(name, preferred[name]) != preferred[name]
     ]:
-        print(
-            f"{framework.name} {repinned.version} moves your pins to {', '.join(gave_way)}", file=sys.stderr
-        )
+        _log.warning("%s %s moves your pins to %s", framework.name, repinned.version, ", ".join(gave_way))
     return replace(
         repinned, reference=f"{framework.reference}@{repinned.version}" if version else framework.reference
     )
@@ -151,7 +155,7 @@ def _resolve(framework: Framework, constraints: list[str], options: list[str], k
                 python=framework.declaration.python,
             )
         except HarnessError as error:
-            raise InputError(str(error).strip()) from None
+            raise Unresolvable(str(error).strip()) from None
 
 
 def _with_lock(framework: Framework, lock: str) -> Framework:

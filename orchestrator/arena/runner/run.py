@@ -1,11 +1,10 @@
-"""Starts or resumes a run, sees it through, and prints its report."""
+"""Starts or resumes a run, and returns its result."""
 
 import asyncio
 import contextlib
-import shlex
 import signal
-import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -13,33 +12,55 @@ from arena.environments.repin import keep_locks
 from arena.errors import InputError
 from arena.providers import Provider
 from arena.python_tools import tool_process
+from arena.records import Score
 from arena.report.page import write_html
 from arena.report.run_report import RunReport
-from arena.report.writers.formats import WRITERS
 from arena.runner.drive_trial import TrialRunner, run_trial
 from arena.runner.live import DEFAULT_CONCURRENCY, LiveRun
-from arena.runner.progress import progress_display
+from arena.runner.observer import Observer
 from arena.runner.replay import ReplayRun
 from arena.runner.request import RunRequest, plan_new_run, plan_resumed_run
 from arena.runner.scheduler import Scheduler
-from arena.runtimes.choice import describe_runtime, open_runtime
+from arena.runtimes.choice import open_runtime
 from arena.runtimes.local_gateway import LocalGateway
 from arena.store import MANIFEST, RUNS, Store, create_run, new_run_folder, read_run, reopen_run
 from arena.trials.plan import Plan
-from arena.util.text import printable
+
+PAGE = "report.html"
 
 
-def start_run(request: RunRequest, out: Path | None, gateway: LocalGateway) -> bool:
-    """Returns whether the run is free of faults of ours."""
+@dataclass(frozen=True)
+class RunResult:
+    folder: Path
+    scores: list[Score]
+
+    @property
+    def has_harness_fault(self) -> bool:
+        """A framework that loses an item is a result, and does not count here."""
+        return any(score.is_our_fault for score in self.scores)
+
+
+@dataclass(frozen=True)
+class RunContext:
+    """What the calling program lends to a run. By default, a run prints nothing and takes no signal."""
+
+    observer: Observer = field(default_factory=Observer)
+    gateway: LocalGateway | None = None  # the caller's, to start early or to share between runs
+    stop_signals: Sequence[signal.Signals] = ()  # each stops the run as Ctrl-C does
+
+
+def run(request: RunRequest, out: Path | None = None, context: RunContext | None = None) -> RunResult:
+    """Runs the trials, and stores them in `out`, or else in a new folder."""
     plan = plan_new_run(request)
     add_locks = partial(keep_locks, plan.frameworks)
     with create_run(out or new_run_folder(), plan.manifest(), plan.arenas, add_locks) as store:
-        return _run_and_report(plan, store, request, gateway)
+        return _complete(plan, store, request, context or RunContext())
 
 
-def resume_run(request: RunRequest, folder: Path | None, gateway: LocalGateway) -> bool:
+def resume(request: RunRequest, folder: Path | None = None, context: RunContext | None = None) -> RunResult:
+    """Runs the trials that `folder` lacks, or else those that the latest run lacks."""
     with reopen_run(folder or _latest_run()) as store:
-        return _run_and_report(plan_resumed_run(request, store), store, request, gateway)
+        return _complete(plan_resumed_run(request, store), store, request, context or RunContext())
 
 
 def _latest_run() -> Path:
@@ -49,26 +70,20 @@ def _latest_run() -> Path:
     return max(manifests, key=lambda path: path.stat().st_mtime).parent
 
 
-def _run_and_report(plan: Plan, store: Store, request: RunRequest, gateway: LocalGateway) -> bool:
-    settings, folder = plan.settings, shlex.quote(str(store.folder))
-    runtime, trials = describe_runtime(settings.runtime), store.manifest.planned_trials
-    live = LiveRun(Provider(request.upstream, settings.key_env), store) if request.upstream else None
-    print(f"Runtime: {runtime}. Mode: {settings.mode}. Trials: {trials:,}.")
-    print(printable(f"{live.terms()}\n") if live else "", flush=True)
+def _complete(plan: Plan, store: Store, request: RunRequest, context: RunContext) -> RunResult:
+    live = LiveRun(Provider(request.upstream, plan.settings.key_env), store) if request.upstream else None
+    context.observer.started(store, live.terms() if live else None)
     try:
-        asyncio.run(_execute(plan, store, request, gateway, live))
+        asyncio.run(_execute(plan, store, request, context, live))
     except BaseException as error:
-        again = " --upstream URL" if live else ""
-        print(f"Stopped. To finish: arena run --resume {folder}{again}", file=sys.stderr)
+        context.observer.stopped(store)
         if isinstance(error, asyncio.CancelledError):
             raise KeyboardInterrupt from None
         raise
     report = RunReport(store)
-    WRITERS["table"](report, sys.stdout)
-    write_html(report, store.folder / "report.html")
-    print(f"Charts and evidence: {store.folder / 'report.html'}")
-    print(f"To read one trial: arena show {folder} FRAMEWORK ITEM")
-    return not any(score.is_our_fault for score in report.scores)
+    context.observer.finished(report)
+    write_html(report, store.folder / PAGE)
+    return RunResult(store.folder, report.scores)
 
 
 @contextlib.contextmanager
@@ -82,11 +97,11 @@ def _python_tools(plan: Plan) -> Iterator[None]:
 
 
 async def _execute(
-    plan: Plan, store: Store, request: RunRequest, gateway: LocalGateway, live: LiveRun | None
+    plan: Plan, store: Store, request: RunRequest, context: RunContext, live: LiveRun | None
 ) -> None:
     task, settings = asyncio.current_task(), plan.settings
     assert task
-    for ending in (signal.SIGTERM, signal.SIGHUP):
+    for ending in context.stop_signals:
         if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
             asyncio.get_running_loop().add_signal_handler(ending, task.cancel)
     concurrency, workers = request.concurrency, request.workers
@@ -94,16 +109,18 @@ async def _execute(
         concurrency = concurrency or DEFAULT_CONCURRENCY
         workers = workers or -(-concurrency // len(plan.frameworks))  # they wait, so cores are no guide
     async with contextlib.AsyncExitStack() as stack:
+        gateway = context.gateway or stack.enter_context(LocalGateway())
         stack.enter_context(_python_tools(plan))
-        progress = stack.enter_context(progress_display())
+        progress = stack.enter_context(context.observer.progress())
         runtime = await stack.enter_async_context(
             open_runtime(plan, store.manifest, gateway, workers, progress.say)
         )
-        run: TrialRunner = run_trial
+        runner: TrialRunner = run_trial
         if live:
-            run = live.run_trial
+            runner = live.run_trial
         elif settings.recording:
-            run = ReplayRun(stack.enter_context(read_run(Path(settings.recording))), settings.paced).run_trial
-        await Scheduler(plan, runtime, store, progress, run, concurrency).run()
+            recording = stack.enter_context(read_run(Path(settings.recording)))
+            runner = ReplayRun(recording, settings.paced).run_trial
+        await Scheduler(plan, runtime, store, progress, runner, concurrency).run()
     if live:
         live.check_cap()

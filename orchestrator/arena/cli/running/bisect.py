@@ -3,6 +3,8 @@ from pathlib import Path
 
 import click
 
+from arena.cli.running.run import ProtocolChoice, request_of
+
 
 @click.command("bisect")
 @click.argument("framework")
@@ -12,7 +14,7 @@ import click
     "--arena", "arenas", multiple=True, metavar="NAME|FILE", help="Default: tool_use and resilience."
 )
 @click.option("--item", "items", multiple=True, metavar="ID", help="Watch only this item. Repeatable.")
-@click.option("--protocol", help="Default: the framework's.")
+@click.option("--protocol", type=ProtocolChoice(), help="Default: the framework's.")
 @click.option("--stream", is_flag=True)
 @click.option(
     "--tolerance",
@@ -56,17 +58,18 @@ def command(
         raise InputError(f"{loaded.name} has no package, so it has no releases.")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} is not empty. Give --out a new or an empty folder.")
-    options = ["--runtime=local", *(f"--arena={name}" for name in arenas or ("tool_use", "resilience"))]
-    options += (
-        [f"--item={item}" for item in items]
-        + [f"--protocol={protocol}"] * bool(protocol)
-        + ["--stream"] * stream
+    request = request_of(
+        arenas=arenas or ("tool_use", "resilience"),
+        items=items,
+        protocols=(protocol,) if protocol else (),
+        stream=stream,
+        runtime="local",
     )
     releases = releases_between(loaded.declaration.package, good, bad)
     click.echo(f"{len(releases)} releases of {loaded.declaration.package}. The runs go to {folder}")
     if any(release.date is None for release in releases):
         click.echo("The index gives no dates, so dependencies stay as near to the lock as they can.")
-    bisection = Bisection(framework, options, folder, leeway, lambda line: click.echo(printable(line)))
+    bisection = Bisection(framework, request, folder, leeway, lambda line: click.echo(printable(line)))
     found = bisection.narrow(releases)
     if found is None:
         click.echo("There is no regression and no improvement between the two.")

@@ -1,14 +1,19 @@
+import shlex
+import signal
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from arena.cli.options import FiniteRange, source_options
 
+if TYPE_CHECKING:
+    from arena.runner.request import RunRequest
+
 _SECONDS = FiniteRange(0, 86_400, min_open=True)
 
 
-class _ProtocolChoice(click.Choice[str]):
+class ProtocolChoice(click.Choice[str]):
     """Loads the protocols only once their names are needed, which `arena --help` does not."""
 
     def __init__(self) -> None:
@@ -60,7 +65,7 @@ class _ProtocolChoice(click.Choice[str]):
     "--protocol",
     "protocols",
     multiple=True,
-    type=_ProtocolChoice(),
+    type=ProtocolChoice(),
     help="Repeatable. Default: chat, where the framework has it.",
 )
 @click.option("--stream", is_flag=True, help="Stream the replies.")
@@ -94,46 +99,53 @@ class _ProtocolChoice(click.Choice[str]):
 @click.option(
     "--workers", type=click.IntRange(1, 256), help="Processes for each framework. Default: by cores."
 )
-def command(
-    arenas: tuple[str, ...],
-    frameworks: tuple[str, ...],
-    out: Path | None,
-    resume: str | None,
-    workers: int | None,
-    concurrency: int | None,
-    packages: tuple[str, ...],
-    lock: Path | None,
-    as_of: str | None,
-    upstream: str | None,
-    stream: bool,
-    no_stream: bool,
-    **settings: Any,
-) -> None:
+def command(out: Path | None, resume: str | None, **options: Any) -> None:
     """Run trials, and print the comparison."""
     from arena.runtimes.local_gateway import LocalGateway
 
     gateway = click.get_current_context().with_resource(LocalGateway())
-    if settings["runtime"] != "docker":
+    if options["runtime"] != "docker":
         gateway.start()  # now, so that its imports and ours go on side by side
 
+    from arena.cli.running.progress import Printer
+    from arena.runner import run as runner
+
+    request = request_of(**options)
+    context = runner.RunContext(Printer(), gateway, stop_signals=(signal.SIGTERM, signal.SIGHUP))
+    if resume is None:
+        result = runner.run(request, out, context)
+    else:
+        result = runner.resume(request, Path(resume) if resume else out, context)
+    print(f"Charts and evidence: {result.folder / runner.PAGE}")
+    print(f"To read one trial: arena show {shlex.quote(str(result.folder))} FRAMEWORK ITEM")
+    raise SystemExit(1 if result.has_harness_fault else 0)
+
+
+def request_of(
+    *,
+    arenas: tuple[str, ...] = (),
+    frameworks: tuple[str, ...] = (),
+    protocols: tuple[str, ...] = (),
+    stream: bool = False,
+    no_stream: bool = False,
+    workers: int | None = None,
+    concurrency: int | None = None,
+    upstream: str | None = None,
+    packages: tuple[str, ...] = (),
+    lock: Path | None = None,
+    as_of: str | None = None,
+    **settings: Any,
+) -> "RunRequest":
+    """Turns the command's options into a request, which holds only the settings that were given."""
     from arena.environments.repin import Pins
     from arena.runner.request import RunRequest
-    from arena.runner.run import resume_run, start_run
     from arena_gateway.protocols import PROTOCOLS
 
-    settings["streams"] = (False,) * no_stream + (True,) * stream
-    if "all" in settings["protocols"]:
-        settings["protocols"] = tuple(PROTOCOLS)
+    settings["streams"] = [streamed for streamed, wanted in ((False, no_stream), (True, stream)) if wanted]
+    settings["protocols"] = tuple(PROTOCOLS) if "all" in protocols else protocols
     given = {
         name: list(dict.fromkeys(value)) if isinstance(value, tuple) else value
         for name, value in settings.items()
     }
     given = {name: value for name, value in given.items() if value not in (None, [])}
-    request = RunRequest(
-        arenas, frameworks, given, workers, concurrency, upstream, Pins(packages, lock, as_of)
-    )
-    if resume is None:
-        sound = start_run(request, out, gateway)
-    else:
-        sound = resume_run(request, Path(resume) if resume else out, gateway)
-    raise SystemExit(0 if sound else 1)
+    return RunRequest(arenas, frameworks, given, workers, concurrency, upstream, Pins(packages, lock, as_of))

@@ -1,6 +1,8 @@
-"""A run's progress, on standard error: live bars on a terminal, and plain lines elsewhere."""
+"""What `arena run` prints. Progress is on standard error: bars on a terminal, and plain lines elsewhere."""
 
 import contextlib
+import shlex
+import sys
 from collections import Counter
 from collections.abc import Iterator
 
@@ -9,6 +11,11 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextC
 from rich.text import Text
 
 from arena.records import Score
+from arena.report.run_report import RunReport
+from arena.report.writers.formats import WRITERS
+from arena.runner.observer import Observer
+from arena.runtimes.choice import describe_runtime
+from arena.store import Store
 from arena.util.text import printable
 
 
@@ -50,3 +57,21 @@ def progress_display() -> Iterator[ProgressDisplay]:
     )
     with bars:
         yield ProgressDisplay(bars)
+
+
+class Printer(Observer):
+    def started(self, store: Store, live_terms: str | None) -> None:
+        settings, trials = store.manifest.settings, store.manifest.planned_trials
+        print(f"Runtime: {describe_runtime(settings.runtime)}. Mode: {settings.mode}. Trials: {trials:,}.")
+        print(printable(f"{live_terms}\n") if live_terms else "", flush=True)
+
+    def progress(self) -> contextlib.AbstractContextManager[ProgressDisplay]:
+        return progress_display()
+
+    def stopped(self, store: Store) -> None:
+        folder = shlex.quote(str(store.folder))
+        again = " --upstream URL" if store.manifest.settings.mode == "live" else ""
+        print(f"Stopped. To finish: arena run --resume {folder}{again}", file=sys.stderr)
+
+    def finished(self, report: RunReport) -> None:
+        WRITERS["table"](report, sys.stdout)
