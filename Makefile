@@ -2,7 +2,9 @@
 PYTHON ?=
 BIN := .venv/bin
 READY := .venv/ready
-PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
+# These need more than a Python: `make test-data`, `make test-containers` and .ci/run have them.
+PLAIN := not outside_data and not docker and not browser
 
 # Each takes one name or several, such as FRAMEWORK="langgraph crewai", or `all`.
 FRAMEWORK ?= all
@@ -10,16 +12,20 @@ ARENA ?= $(if $(filter replay,$(MODE)),all,$(if $(filter live,$(MODE)),tool_use,
 SOURCE = $(if $(MODE),--mode $(MODE)) $(if $(FROM),--from "$(FROM)") \
 	$(if $(UPSTREAM),--upstream "$(UPSTREAM)") $(if $(MODEL),--model "$(MODEL)")
 
-.PHONY: bench test quick test-data lint types lock perf setup
+.PHONY: bench test test-all quick test-data lint types lock perf setup
 
 bench: $(READY)
 	@$(BIN)/arena run $(addprefix --framework ,$(FRAMEWORK)) $(addprefix --arena ,$(ARENA)) $(SOURCE) $(ARGS)
 
-test: $(READY)
-	$(PYTEST) $(ARGS)
-
 quick: $(READY)
-	$(PYTEST) -m 'not frameworks and not outside_data and not docker and not browser' $(ARGS)
+	$(PYTEST) -m '$(PLAIN) and not frameworks and not main_frameworks' $(ARGS)
+
+test: $(READY)
+	$(PYTEST) -m '$(PLAIN) and not frameworks' $(ARGS)
+
+# With REST=1, only what `make test` leaves out.
+test-all: $(READY)
+	$(PYTEST) -m '$(PLAIN)$(if $(REST), and frameworks)' $(ARGS)
 
 test-data: $(READY)
 	WIREARENA_TEST_DATA="$(DATA)" $(PYTEST) -m outside_data $(ARGS)

@@ -82,21 +82,31 @@ def test_a_run_that_is_killed_before_its_manifest_can_be_started_again(tmp_path)
 @each_moment
 def test_a_killed_recording_holds_all_but_its_last_second(tmp_path, seed):
     command = [*ARENA, "serve", "--port=0", f"--out={tmp_path}"]
-    got = {}
+    got, sent, answered = [], [], []
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
         url = process.stdout.readline().split()[-1] + "/chat/completions"
-        killer = threading.Timer(random.Random(seed).uniform(1.2, 2.2), process.kill)
+        killer = threading.Timer(random.Random(seed).uniform(0, 1), process.kill)
         with contextlib.suppress(OSError, http.client.HTTPException):
             for number in itertools.count():
                 body = json.dumps({"model": "m", "messages": [{"role": "user", "content": str(number)}]})
+                began = time.monotonic()
                 with urllib.request.urlopen(url, body.encode()) as reply:
-                    got[body.encode(), reply.read()] = time.monotonic()
-                if not number:
+                    got.append((body.encode(), reply.read()))
+                sent.append(began)
+                answered.append(time.monotonic())
+                if killer.ident is None and seconds_awake_since(0, sent, answered) > WINDOW_OF_LOSS:
                     killer.start()
     with read_run(tmp_path) as store:
         kept = {(exchange.request, exchange.response) for exchange in store.exchanges()}
-    lost_since = min((moment for exchange, moment in got.items() if exchange not in kept), default=None)
-    window = max(got.values()) - lost_since if lost_since else 0
-    print(f"Lost the last {window:.3f} s")
-    assert kept and window < WINDOW_OF_LOSS
+    first_lost = next((number for number, exchange in enumerate(got) if exchange not in kept), len(got))
+    assert kept and seconds_awake_since(first_lost, sent, answered) < WINDOW_OF_LOSS
     assert trials_of(tmp_path)[0]["attempts"] == len(kept)
+
+
+def seconds_awake_since(number, sent, answered):
+    """The least that the server's own clock has advanced since it took that exchange.
+
+    It had taken it when it answered the next. It has run its timers up to the moment of a request once it has
+    answered that one and another. So a stall, of either process, cannot be mistaken for a late write.
+    """
+    return sent[-2] - answered[number + 1] if number + 1 < len(answered) else 0

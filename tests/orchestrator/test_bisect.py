@@ -61,6 +61,7 @@ def tiny(tmp_path_factory):
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         own = {"UV_DEFAULT_INDEX": f"http://127.0.0.1:{server.server_port}", "UV_NO_CONFIG": "1"}
+        own["UV_PYTHON_DOWNLOADS"] = "never"
         caches = {"UV_CACHE_DIR": str(root / "uv"), "WIREARENA_CACHE": str(root / "cache")}
         yield root / "mine", {"PATH": os.environ["PATH"], "HOME": str(root)} | own | caches
         server.shutdown()

@@ -1,18 +1,27 @@
 """Helpers that the tests share."""
 
+import asyncio
 import contextlib
+import io
 import json
 import sqlite3
 import subprocess
 import sys
 import textwrap
 import threading
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
 from click.testing import CliRunner
 
 from arena.cli import main
+from arena.cli.running.progress import Printer
+from arena.cli.running.run import command as run_command
+from arena.cli.running.run import request_of
+from arena.errors import ArenaError
+from arena.runner import run as runner
+from arena.runtimes.local_gateway import LocalGateway
 from arena.store import read_run
 from arena_gateway.protocols import ROUTES
 from arena_gateway.sources.replay.matching import canonical, without_volatile
@@ -20,9 +29,7 @@ from arena_gateway.sources.replay.matching import canonical, without_volatile
 ARENA = [sys.executable, "-m", "arena"]
 _STANDARD_OUTPUT = threading.Lock()  # the runner replaces it for the whole process
 ROOT = Path(__file__).parents[2]
-SHUFFLED, FRESH = (
-    [sys.executable, str(ROOT / "tests/support/disturbed.py"), how] for how in ("shuffled", "fresh")
-)
+MOCK_GATEWAY = LocalGateway()  # shared, since starting one takes longer than most runs. conftest.py ends it
 
 
 def arena(*arguments, expect=0, program=ARENA, **options):
@@ -59,12 +66,57 @@ def trials_of(folder, *options):
 
 
 def run(folder, *, frameworks=("vanilla",), arenas=(), items=(), options=(), expect=0, **process_options):
-    """Runs locally unless `options` say otherwise, whatever stack is up on the machine."""
+    """Runs locally unless `options` say otherwise, whatever stack is up on the machine.
+
+    It runs in this process, unless `process_options` such as `env` or `cwd`, or Docker, call for another.
+    """
     arguments = ["--runtime=local", *options]
     for option, values in (("framework", frameworks), ("arena", arenas), ("item", items)):
         arguments += [f"--{option}={value}" for value in values]
-    done = arena("run", "--out", folder, *arguments, expect=expect, **process_options)
-    return Run(folder, done.stdout, done.returncode, trials_of(folder))
+    arguments = list(map(str, ["--out", folder, *arguments]))
+    if process_options or "--runtime=docker" in arguments or not _can_run_here():
+        done = arena("run", *arguments, expect=expect, **process_options)
+        return Run(folder, done.stdout, done.returncode, trials_of(folder))
+    with _STANDARD_OUTPUT, contextlib.redirect_stdout(io.StringIO()) as printed:
+        status = _run_here(arguments)
+    assert expect is None or status == expect, f"{status}\n{printed.getvalue()}"
+    return Run(folder, printed.getvalue(), status, trials_of(folder))
+
+
+def _can_run_here():
+    """A run needs the main thread, and an event loop of its own. Playwright keeps one running."""
+    with contextlib.suppress(RuntimeError):
+        asyncio.get_running_loop()
+        return False
+    return threading.current_thread() is threading.main_thread()
+
+
+def _run_here(arguments):
+    """Returns the status that the command would exit with."""
+    options = run_command.make_context("run", arguments).params
+    out = options.pop("out")
+    assert options.pop("resume") is None, 'Use arena("run", "--resume", ...)'
+    # Any other run may need a gateway that has this test's variables.
+    is_mock = options["mode"] in (None, "mock")
+    context = runner.RunContext(Printer(), MOCK_GATEWAY if is_mock else None)
+    try:
+        return int(runner.run(request_of(**options), out, context).has_harness_fault)
+    except ArenaError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return error.exit_status
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return found
+
+
+def assert_ends(trial, outcome, cause):
+    assert trial["outcome"] == outcome, trial["cause"]
+    assert cause in trial["cause"] if cause else trial["cause"] is None
 
 
 def figures(trials):
@@ -142,15 +194,18 @@ items:
 """
 
 
+_ADAPTER = """\
+import contextlib, dataclasses, os, signal, subprocess, sys, time
+from arena_worker.frameworks.vanilla import adapter as vanilla
+build = vanilla.build
+def run(agent, job):
+{statements}
+    return vanilla.run(agent, job)
+"""
+
+
 def framework_folder(folder, before_run="pass", requirements=()):
-    """A copy of vanilla that first runs one statement, which may use `job`."""
+    """A copy of vanilla that first runs these statements, which may use `job`."""
     write(folder / "framework.toml", f"title = 'A test'\nrequirements = {list(requirements)}\n")
-    source = f"""
-        import os, signal, subprocess, sys, time
-        from arena_worker.frameworks.vanilla import adapter as vanilla
-        build = vanilla.build
-        def run(agent, job):
-            {before_run}
-            return vanilla.run(agent, job)
-        """
-    return write(folder / "adapter.py", source).parent
+    statements = textwrap.indent(textwrap.dedent(before_run), "    ")
+    return write(folder / "adapter.py", _ADAPTER.format(statements=statements)).parent

@@ -6,12 +6,12 @@ import os
 import shlex
 import shutil
 import subprocess
-import time
 
 import docker
 
 import support
 from arena_worker.container import redis_keys
+from support import wait_for
 
 COMPOSE = shlex.split(os.environ.get("WIREARENA_COMPOSE", "docker compose"))
 PACKAGES = ["gateway", "workers", "orchestrator"]
@@ -31,14 +31,6 @@ def arena_with_a_function(folder, *other_items):
     support.write(folder / "tools.py", STOCK)
     items = "".join(f"  - {item}\n" for item in [STOCK_ITEM, *other_items])
     return support.write(folder / "own.yaml", f"name: own\ninstructions: Answer.\ntools: []\nitems:\n{items}")
-
-
-def wait_for(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.02)
-    return found
 
 
 def manifest_of(folder):

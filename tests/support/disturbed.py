@@ -1,28 +1,34 @@
-"""`arena` with its trials in a random order, or in a new process each: `disturbed.py shuffled|fresh ...`."""
+"""Ways to disturb a run in this process, none of which may change its results."""
 
+import contextlib
 import random
-import sys
+from unittest import mock
 
-from arena.cli import main
-from arena.runner.scheduler import Scheduler
+from arena.runner.drive_trial import run_trial
 from arena.trials.plan import Plan
 
-in_order, run_warm = Plan.trials, Scheduler._run
+
+@contextlib.contextmanager
+def shuffled_trials():
+    in_order = Plan.trials
+
+    def shuffled(plan, framework):
+        trials = list(in_order(plan, framework))
+        random.Random(1).shuffle(trials)
+        return trials
+
+    with mock.patch.object(Plan, "trials", autospec=True, side_effect=shuffled) as patched:
+        yield
+    patched.assert_called()
 
 
-def shuffled(plan, framework):
-    trials = list(in_order(plan, framework))
-    random.Random(1).shuffle(trials)
-    return trials
+@contextlib.contextmanager
+def a_new_process_for_each_trial():
+    async def restarting(trial, gateway, worker):
+        await worker.stop()
+        await worker.start()
+        return await run_trial(trial, gateway, worker)
 
-
-async def run_fresh(engine, trial, worker, *rest):
-    await worker.stop()
-    return await run_warm(engine, trial, worker, *rest)
-
-
-if sys.argv[1] == "fresh":
-    Scheduler._run = run_fresh
-else:
-    Plan.trials = shuffled
-main(sys.argv[2:])
+    with mock.patch("arena.runner.run.run_trial", side_effect=restarting) as patched:
+        yield
+    patched.assert_awaited()

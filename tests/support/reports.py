@@ -8,22 +8,23 @@ from msgspec.structs import replace
 
 from arena.cli import main
 from arena.store import create_run, read_run
-from support import SHOP, framework_folder, write
-from support import arena as arena_process
+from support import SHOP, framework_folder, run, write
 
 # Statements for an adapter to run first.
-_CHANGED_JOB = "__import__('dataclasses').replace(job, {})".format
-LONGER_PROMPT = "job = " + _CHANGED_JOB("instructions=job.instructions + ' Think hard, step by step.' * 5")
-ONE_MORE_CALL = (
-    f"vanilla.complete({_CHANGED_JOB('tools=[]')}, [{{'role': 'user', 'content': 'Make a plan.'}}])"
-)
+LONGER_PROMPT = """
+job = dataclasses.replace(job, instructions=job.instructions + " Think hard, step by step." * 5)
+""".strip()
+ONE_MORE_CALL = """
+vanilla.complete(dataclasses.replace(job, tools=[]), [{"role": "user", "content": "Make a plan."}])
+""".strip()
 LOSES_THE_ITEM = "vanilla.run(agent, job); return ''"
 # It hides the error of an empty reply.
-DROPS_AN_ANSWER = (
-    "vanilla.AgentError = type('Empty', (Exception,), {})\n"
-    "            with __import__('contextlib').suppress(vanilla.AgentError): return vanilla.run(agent, job)\n"
-    "            return ''"
-)
+DROPS_AN_ANSWER = """
+vanilla.AgentError = type("Empty", (Exception,), {})
+with contextlib.suppress(vanilla.AgentError):
+    return vanilla.run(agent, job)
+return ""
+""".strip()
 
 ATTACK = (
     "=cmd|' </script><img src=x onerror=\"document.title='owned'\"> \x1b[2J \u202e ```\n````\n"
@@ -57,9 +58,9 @@ def arena(*arguments, expect=0):
 def doctored(folder, statement="pass", arena_text=SHOP):
     """A run of the framework `mine` on one item."""
     mine, shop = framework_folder(folder / "mine", statement), write(folder / "shop.yaml", arena_text)
-    options = ["--runtime=local", "--framework", mine, "--arena", shop, "--out", folder / "run"]
-    assert "Charts and evidence" in arena_process("run", *options, expect=None).stdout
-    return folder / "run"
+    done = run(folder / "run", frameworks=[mine], arenas=[shop], expect=None)
+    assert (done.folder / "report.html").exists()
+    return done.folder
 
 
 def report(folder, form):

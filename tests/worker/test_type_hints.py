@@ -46,7 +46,7 @@ def run_with(folder, frameworks, properties, arguments):
     )
 
 
-@pytest.mark.frameworks
+@pytest.mark.main_frameworks
 def test_only_a_frameworks_own_changes_are_charged_to_it(tmp_path):
     properties = {f"p{index}": schema for index, (schema, _, _) in enumerate(SCHEMAS)}
     properties["adults"] = {"type": "integer", "enum": ["1", "2", "any"]}

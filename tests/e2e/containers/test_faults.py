@@ -3,8 +3,7 @@
 import re
 
 import pytest
-from support import figures, stored_trials, trials_of
-from support.containers import wait_for
+from support import figures, stored_trials, trials_of, wait_for
 
 pytestmark = pytest.mark.docker
 

@@ -4,8 +4,8 @@ import signal
 import subprocess
 
 import pytest
-from support import stored_trials, trials_of, write
-from support.containers import arena_with_a_function, manifest_of, wait_for
+from support import stored_trials, trials_of, wait_for, write
+from support.containers import arena_with_a_function, manifest_of
 from uv import find_uv_bin
 
 pytestmark = pytest.mark.docker

@@ -4,8 +4,8 @@ import json
 import os
 
 import pytest
-from support import figures, serving, trials_of
-from support.containers import FRAMEWORKS, arena_with_a_function, manifest_of, wait_for
+from support import figures, serving, trials_of, wait_for
+from support.containers import FRAMEWORKS, arena_with_a_function, manifest_of
 
 from arena.frameworks import load_framework
 

@@ -1,16 +1,47 @@
 """The real frameworks, in their own environments. One that cannot be installed fails these."""
 
 import os
+from pathlib import Path
 
 import pytest
-from support import FRESH, SHOP, SHUFFLED, captures, figures, run, write
+from support import SHOP, captures, figures, run, write
 from support import arena as command
+from support.disturbed import a_new_process_for_each_trial, shuffled_trials
 
 from arena.arenas.builtin import built_in_names as arena_names
 from arena.frameworks import built_in_names, load_framework
 
-pytestmark = pytest.mark.frameworks
-each_framework = pytest.mark.parametrize("framework", built_in_names())
+MAIN = ["langgraph", "openai_agents", "pydantic_ai"]
+# `make test` runs these tests on the main frameworks, and `make test-all` on all of them too.
+FRAMEWORKS = {"main": MAIN, "all": built_in_names()}
+MARKS = {
+    "main": [pytest.mark.main_frameworks, pytest.mark.xdist_group("main_frameworks")],
+    "all": [pytest.mark.frameworks, pytest.mark.xdist_group("all_frameworks")],
+}
+each_run = pytest.mark.parametrize("which", [pytest.param(which, marks=MARKS[which]) for which in MARKS])
+each_framework = pytest.mark.parametrize(
+    ("which", "framework"),
+    [pytest.param(which, name, marks=MARKS[which]) for which in MARKS for name in FRAMEWORKS[which]],
+)
+of_all = pytest.mark.parametrize("which", [pytest.param("all", marks=MARKS["all"])])
+
+
+@pytest.fixture(scope="session")
+def whole_runs():
+    return {}
+
+
+@pytest.fixture
+def whole_run(which, whole_runs, tmp_path_factory):
+    """Every arena. The run of all has both profiles, and WIREARENA_TEST_RUN names a folder to keep it in."""
+    if which not in whole_runs:
+        whole_runs[which] = None  # if it fails, it is not made again for each test
+        kept = os.environ.get("WIREARENA_TEST_RUN") if which == "all" else None
+        folder = Path(kept) if kept else tmp_path_factory.mktemp(which) / "run"
+        frameworks, options = (["all"], ["--profile=all"]) if which == "all" else (MAIN, [])
+        whole_runs[which] = run(folder, frameworks=frameworks, arenas=["all"], options=options, expect=None)
+    assert whole_runs[which], "The run could not be made. The first error says why."
+    return whole_runs[which]
 
 
 def faults_of_ours(trials):
@@ -21,13 +52,15 @@ def faults_of_ours(trials):
     ]
 
 
-def test_the_whole_run_is_free_of_faults_of_ours(whole_run):
+@each_run
+def test_the_whole_run_is_free_of_faults_of_ours(whole_run, which):
     assert faults_of_ours(whole_run.trials) == []
     assert whole_run.status == 0
     cells = {(trial["framework"], trial["arena"]) for trial in whole_run.trials}
-    assert cells == {(framework, arena) for framework in built_in_names() for arena in arena_names()}
+    assert cells == {(framework, arena) for framework in FRAMEWORKS[which] for arena in arena_names()}
 
 
+@each_run
 def test_every_unsupported_trial_has_a_stated_reason(whole_run):
     causes = {trial["cause"] for trial in whole_run.select(outcome="unsupported")}
     assert [cause for cause in causes if not cause or "does not declare" in cause] == []
@@ -51,26 +84,29 @@ def test_what_a_framework_declares_broken_is_broken(whole_run, framework):
     assert declaration.breaks.keys() - declaration.breaks_only_on.keys() <= seen
 
 
+@of_all
 def test_smolagents_recovers_from_an_unknown_tool_within_the_script(whole_run):
     trial = whole_run.trial("res-02", framework="smolagents", profile="shipped")
     assert (trial["outcome"], trial["llm_calls"]) == ("passed", trial["scripted_calls"])
 
 
-def test_another_order_gives_the_same_captures_and_a_users_arena_passes(whole_run, tmp_path):
+@each_run
+def test_another_order_gives_the_same_captures_and_a_users_arena_passes(whole_run, which, tmp_path):
     arenas = ["tool_use", "resilience", write(tmp_path / "shop.yaml", SHOP)]
-    second = run(tmp_path / "run", frameworks=["all"], arenas=arenas, program=SHUFFLED)
+    with shuffled_trials():
+        second = run(tmp_path / "run", frameworks=FRAMEWORKS[which], arenas=arenas)
     for arena in arenas[:2]:
         assert figures(second.select(arena=arena)) == figures(
             whole_run.select(arena=arena, profile="shipped")
         )
-    first = captures(whole_run.folder)
-    assert [
-        key for key, capture in captures(second.folder).items() if capture != first.get(key, capture)
-    ] == []
+    first, again = captures(whole_run.folder), captures(second.folder)
+    paired = len(second.trials) - len(second.select(arena="shop"))
+    shared = again.keys() & first.keys()
+    assert len(shared) == paired > 0
+    assert [key for key in shared if again[key] != first[key]] == []
     assert {trial["outcome"] for trial in second.select(arena="shop")} == {"passed"}
     baseline = tmp_path / "baseline.json"
     baseline.write_text(command("report", whole_run.folder, "--format=json").stdout, "utf-8")
-    paired = len(second.trials) - len(second.select(arena="shop"))
     for before in (whole_run.folder, baseline):
         assert (
             f"no change, in {paired} paired trials"
@@ -78,27 +114,41 @@ def test_another_order_gives_the_same_captures_and_a_users_arena_passes(whole_ru
         )
 
 
+@of_all
 def test_a_fresh_process_gives_the_same_captures_as_a_warm_one(whole_run, tmp_path):
     """WIREARENA_FRESH=all tries every framework."""
     frameworks = os.environ.get("WIREARENA_FRESH", "vanilla microsoft_af").split()
     items = ["tool-15", "res-10", "team-10", "record-15", "kill-after-effect", "stream-one-chunk"]
-    fresh = captures(run(tmp_path / "run", frameworks=frameworks, items=items, program=FRESH).folder)
+    with a_new_process_for_each_trial():
+        fresh = captures(run(tmp_path / "run", frameworks=frameworks, items=items).folder)
     warm = captures(whole_run.folder)
     assert fresh == {key: warm[key] for key in fresh}
 
 
-def test_tool_use_passes_on_every_supported_protocol_streamed_and_not(tmp_path):
+@pytest.mark.parametrize(
+    "which",
+    [
+        pytest.param("main", marks=pytest.mark.main_frameworks),
+        pytest.param("all", marks=pytest.mark.frameworks),
+    ],
+)
+def test_tool_use_passes_on_every_supported_protocol_streamed_and_not(which, tmp_path):
     options = ["--protocol=all", "--stream", "--no-stream"]
-    done = run(tmp_path / "run", frameworks=["all"], arenas=["tool_use"], options=options, expect=None)
+    if which == "main":
+        options += ["--item=tool-01", "--item=tool-15"]
+    done = run(
+        tmp_path / "run", frameworks=FRAMEWORKS[which], arenas=["tool_use"], options=options, expect=None
+    )
     assert faults_of_ours(done.trials) == []
     assert {trial["outcome"] for trial in done.trials} == {"passed", "unsupported"}
     passed = {(trial["framework"], trial["protocol"]) for trial in done.select(outcome="passed")}
     assert passed == {
-        (name, each) for name in built_in_names() for each in load_framework(name).declaration.protocols
+        (name, each) for name in FRAMEWORKS[which] for each in load_framework(name).declaration.protocols
     }
 
 
-@each_framework
+@of_all
+@pytest.mark.parametrize("framework", built_in_names())
 def test_each_cure_is_of_a_real_loss_and_hardening_loses_nothing(whole_run, framework):
     shipped, hardened = (
         {

@@ -190,7 +190,7 @@ def test_a_batch_of_many_calls_is_checked_against_its_results():
     ("limit", "message"), [("LONGEST_REPLY", "longer than"), ("MOST_CHUNKS", "100 chunks")]
 )
 def test_a_providers_stream_is_cut_at_its_limit(tmp_path, monkeypatch, limit, message):
-    monkeypatch.setattr(f"arena_gateway.sources.relay.{limit}", 100)
+    monkeypatch.setattr(f"arena_gateway.sources.live.relay.{limit}", 100)
     with provider(Play([b":\n"] * 101, headers=SSE)) as p, gateway(tmp_path, "live", upstream=p.url) as url:
         assert not post(url).complete
     [exchange] = recorded(tmp_path)

@@ -166,7 +166,7 @@ def test_bad_usage_writes_nothing(tmp_path, arguments, message):
     assert not (tmp_path / "run").exists()
 
 
-@pytest.mark.frameworks
+@pytest.mark.main_frameworks
 @pytest.mark.parametrize(
     ("framework", "example"), [("openai_agents", "agents_sdk_agent.py"), ("langgraph", "langgraph_agent.py")]
 )

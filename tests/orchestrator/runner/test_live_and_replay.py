@@ -3,13 +3,12 @@
 import json
 import signal
 import subprocess
-import time
 from itertools import count
 
 import pytest
 import yaml
 from click.testing import CliRunner
-from support import ARENA, arena, figures, run, trials_of, write
+from support import ARENA, arena, figures, run, trials_of, wait_for, write
 from support.live import (
     KEY,
     Play,
@@ -205,17 +204,16 @@ def test_a_models_code_is_refused_outside_docker(tmp_path):
         assert trial["outcome"] == "unsupported" and "--trust-model-code" in trial["cause"]
 
 
-@pytest.mark.parametrize(
-    ("ending", "pause"), [(signal.SIGTERM, 0), (signal.SIGINT, 0), (signal.SIGHUP, 0), (signal.SIGKILL, 1)]
-)
-def test_a_recording_server_that_is_ended_loses_nothing(tmp_path, ending, pause):
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGKILL])
+def test_a_recording_server_that_is_ended_loses_nothing(tmp_path, ending):
     with provider(says("Hi.")) as p:
         command = [*ARENA, "serve", "--port=0", "--mode=live", f"--upstream={p.url}", f"--out={tmp_path}"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
                 url = server.stdout.readline().split()[-1]
                 replies = [post(url, body=request("chat", stream=n % 2 == 0)).body for n in range(20)]
-                time.sleep(pause)
+                if ending == signal.SIGKILL:  # it writes of itself, with no further request
+                    wait_for(lambda: len(recorded(tmp_path)) == len(replies))
             finally:
                 server.send_signal(ending)
     assert [exchange.response for exchange in recorded(tmp_path)] == replies

@@ -1,5 +1,6 @@
 """`arena run` as users call it, with workers and input that go wrong."""
 
+import json
 import os
 import signal
 import subprocess
@@ -7,14 +8,14 @@ import time
 
 import psutil
 import pytest
-from support import ARENA, SHOP, arena, figures, framework_folder, run, trials_of, write
+from support import ARENA, SHOP, arena, assert_ends, figures, framework_folder, run, trials_of, write
 
 ITEMS = ["tool-01", "tool-02", "tool-03"]
 
 
 def test_a_users_arena_runs_and_is_stored_whole(tmp_path):
     shop = write(tmp_path / "shop.yaml", SHOP)
-    done = run(tmp_path / "run", arenas=[shop])
+    done = run(tmp_path / "run", arenas=[shop], cwd=tmp_path)
     shop.unlink()
     trial = done.trial("stock-01")
     assert (trial["outcome"], trial["answer"], trial["llm_calls"]) == ("passed", "17 are left.", 2)
@@ -22,6 +23,7 @@ def test_a_users_arena_runs_and_is_stored_whole(tmp_path):
     assert sum(trial["bytes_by_source"].values()) == trial["request_bytes"]
     assert sum(trial["tokens_by_source"].values()) == trial["prompt_tokens"]
     assert done.stdout.startswith("Runtime: local")
+    assert f"Charts and evidence: {done.folder / 'report.html'}" in done.stdout
     assert "no measure of answer quality" in done.stdout
     assert "17 units" in arena("show", done.folder, "vanilla", "stock-01").stdout
     assert trials_of(done.folder, "--rescore") == done.trials
@@ -30,7 +32,7 @@ def test_a_users_arena_runs_and_is_stored_whole(tmp_path):
 @pytest.mark.parametrize(
     ("misdeed", "outcome", "cause"),
     [
-        ("time.sleep(20)", "timed_out", "no result within 4 s"),
+        ("signal.pause()", "timed_out", "no result within 4 s"),
         ("os._exit(3)", "crashed", "exited with status 3"),
         ("os.kill(os.getpid(), signal.SIGSEGV)", "crashed", "SIGSEGV"),
         ("[print('x' * 2**20) for _ in iter(int, 1)]", "crashed", "printed more than"),
@@ -38,12 +40,22 @@ def test_a_users_arena_runs_and_is_stored_whole(tmp_path):
     ids=["hangs", "exits", "faults", "floods"],
 )
 def test_a_bad_worker_loses_one_trial(tmp_path, misdeed, outcome, cause):
-    folder = framework_folder(tmp_path / "bad", f"if '9,180' in job.input: {misdeed}")
-    done = run(
-        tmp_path / "run", frameworks=[folder], arenas=["tool_use"], items=ITEMS, options=["--deadline=4"]
+    folder = framework_folder(tmp_path / "bad", f"if job.input == 'bad': {misdeed}")
+    items = [{"id": name, "input": name, "script": [{"say": "Hi."}]} for name in ("before", "bad", "after")]
+    if outcome == "timed_out":
+        items[1]["controls"] = {"deadline": 4}  # no other trial has a clock to beat
+    three = write(
+        tmp_path / "three.yaml", json.dumps({"name": "three", "instructions": "Hi.", "items": items})
     )
+    done = run(tmp_path / "run", frameworks=[folder], arenas=[three], options=["--workers=1"])
     assert list(done.outcomes().values()) == ["passed", outcome, "passed"]
-    assert cause in done.trial("tool-02")["cause"]
+    assert cause in done.trial("bad")["cause"]
+
+
+def test_the_deadline_can_be_given_for_a_whole_run(tmp_path):
+    folder = framework_folder(tmp_path / "stuck", "signal.pause()")
+    done = run(tmp_path / "run", frameworks=[folder], items=ITEMS[:1], options=["--deadline=1"])
+    assert_ends(done.trial("tool-01"), "timed_out", "no result within 1 s")
 
 
 def test_an_adapters_own_bug_is_a_harness_error(tmp_path):

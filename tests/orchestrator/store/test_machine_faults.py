@@ -110,7 +110,7 @@ def test_an_installer_that_outlives_its_run_keeps_the_lock(tmp_path, monkeypatch
     installer = write(tmp_path / "uv", f"#!/bin/sh\necho $$ > {tmp_path}/pid\nexec sleep 60\n")
     installer.chmod(0o755)
     build = f"""
-        import asyncio, arena.environments as e, arena.frameworks as f
+        import asyncio, arena.environments.venv as e, arena.frameworks as f
         e.find_uv_bin = lambda: {str(installer)!r}
         asyncio.run(e.Environment(f.load_framework("vanilla")).build())
         """
