@@ -32,7 +32,12 @@ _STAND_IN = re.compile(
 
 
 def request_headers(headers: Mapping[str, str]) -> dict[str, str]:
-    return {name: headers[name] for name in filter(_REQUEST_HEADERS.fullmatch, headers)}
+    return {name: headers[name] for name in filter(_is_kept, headers)}
+
+
+@lru_cache(maxsize=256)
+def _is_kept(name: str) -> bool:
+    return _REQUEST_HEADERS.fullmatch(name) is not None
 
 
 def response_headers(headers: Mapping[str, str]) -> dict[str, str]:

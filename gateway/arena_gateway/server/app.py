@@ -65,8 +65,10 @@ class Gateway(FastAPI):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         """The model's routes are plain ASGI: bodies stay bytes, and a reply may be cut short on purpose."""
         token, path = _token_and_path(scope["path"]) if scope["type"] == "http" else (None, "")
-        protocol = next((route for route in ROUTES.values() if route.serves(path)), None)
-        if protocol is None:
+        for protocol in ROUTES.values():
+            if protocol.serves(path):
+                break
+        else:
             await super().__call__(scope, receive, send)
             return
         try:

@@ -37,7 +37,6 @@ class LiveSource:
         return Exchange(
             protocol=connection.protocol.NAME,
             kind="fault",
-            path=connection.path,
             request=connection.body,
             ending="abandoned",
         )
