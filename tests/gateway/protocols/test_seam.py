@@ -25,7 +25,11 @@ from arena_gateway.protocols.openai.tokens import OpenAITokens
 from arena_gateway.protocols.reading import load
 
 OWN_PACKAGES = (*PROTOCOLS, "openai")
-EXEMPT = ("arena_worker/frameworks/", *(f"arena_gateway/protocols/{name}/" for name in OWN_PACKAGES))
+EXEMPT = (
+    "arena_worker/frameworks/",
+    "arena/store/format1.py",  # fills in what an older format left out, for the protocols that it had
+    *(f"arena_gateway/protocols/{name}/" for name in OWN_PACKAGES),
+)
 # The defaults of two formats, which stored runs and adapters rely on whichever protocol is the default.
 FIXED_DEFAULTS = {("arena/records/keys.py", "chat"), ("arena_worker/job.py", "chat")}
 WIRE_WORDS = re.compile(
