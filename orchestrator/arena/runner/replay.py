@@ -1,4 +1,4 @@
-"""A replayed run: each trial gets the exchanges of its recorded twin, and of no other."""
+"""A replayed run: each trial gets the exchanges of the same trial in the recording, and no others."""
 
 from typing import Any
 
@@ -35,10 +35,10 @@ class ReplayRun:
         self._recorded = {key: score for score in scores for key in (score.key, _whatever_version(score))}
 
     async def run_trial(self, trial: Trial, gateway: GatewayClient, worker: Worker) -> Evidence:
-        twin = self._recorded.get(trial.key.key) or self._recorded.get(_whatever_version(trial.key))
-        if twin is None:
+        recorded = self._recorded.get(trial.key.key) or self._recorded.get(_whatever_version(trial.key))
+        if recorded is None:
             return Evidence([Result("unsupported", error="the recording has no such trial")])
-        capture, _ = self._recording.evidence(twin)
+        capture, _ = self._recording.evidence(recorded)
         replay = Replay(capture.exchanges, trial.declaration.volatile, self._paced)
         return await run_trial(trial, gateway, worker, replay)
 
