@@ -15,6 +15,7 @@ from arena.compare.settings_diff import (
     version_changes,
 )
 from arena.compare.sides import Side
+from arena.compare.traffic import judge_traffic
 from arena.errors import InputError
 
 _USUAL = Leeway()
@@ -56,7 +57,8 @@ def compare(
     for group in groups:
         if after.is_finished and not shared:
             changes += missing_trials(group)
-        found, count = judge(group, leeway)
+        is_traffic = group.pairs and after.manifest.is_traffic
+        found, count = (judge_traffic if is_traffic else judge)(group, leeway)
         changes += found
         varied += count
     incomparable = differing_modes(before.manifest, after.manifest, same_replies=not varied)

@@ -59,12 +59,15 @@ def judge(group: Group, leeway: Leeway) -> tuple[list[Change], int]:
     return changes, varied
 
 
+def volatile_of(group: Group, pair: Pair, leeway: Leeway) -> list[str]:
+    earlier = group.before.manifest.volatile(pair[0].framework)
+    later = group.after.manifest.volatile(pair[1].framework)
+    return list(dict.fromkeys([*earlier, *later, *leeway.volatile]))
+
+
 def _evidence(group: Group, leeway: Leeway) -> Iterator[tuple[Evidence, Evidence]]:
     for old, new in group.pairs:
-        declared = group.before.manifest.volatile(old.framework) + group.after.manifest.volatile(
-            new.framework
-        )
-        volatile = dict.fromkeys([*declared, *leeway.volatile])
+        volatile = volatile_of(group, (old, new), leeway)
         yield Evidence(group.before, old, volatile), Evidence(group.after, new, volatile)
 
 
@@ -73,7 +76,7 @@ class _Familiar:
 
     def __init__(self, pairs: list[Pair]) -> None:
         self._rises = Counter((new.item, harm) for _, new in pairs for harm in harms(new))
-        self._rises.subtract((old.item, harm) for old, _ in pairs for harm in harms(old))
+        self._rises.subtract((new.item, harm) for old, new in pairs for harm in harms(old))
         self._broken = {breach.invariant for old, _ in pairs for breach in old.breaches}
 
     def __contains__(self, finding: Finding) -> bool:

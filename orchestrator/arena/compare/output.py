@@ -37,7 +37,7 @@ def request_diff(comparison: Comparison, change: Change) -> str:
     diff = list(difflib.unified_diff(next(sides), next(sides), n=1, lineterm=""))[3:]  # less the headers
     lines = ["…" if line.startswith("@@") else _shortened(line) for line in diff[:_MOST_DIFF_LINES]]
     rest = len(diff) - _MOST_DIFF_LINES
-    return "\n".join(lines + [f"… and {rest:,} more lines"] * (rest > 0))
+    return "\n".join([*lines, f"… and {rest:,} more lines"] if rest > 0 else lines)
 
 
 def _shortened(line: str) -> str:
@@ -53,7 +53,10 @@ def _explanations(comparison: Comparison) -> list[tuple[str, str]]:
             edits = (line for line in diff.splitlines() if line.startswith(("+", "-")))
             alike.setdefault((change.entry, *edits), []).append((change, diff))
     return [
-        (f"Requests of {first.entry} on {_place(first)}" + f", and {len(rest)} more alike" * bool(rest), diff)
+        (
+            f"Requests of {first.entry} on {_place(first)}{f', and {len(rest)} more alike' if rest else ''}",
+            diff,
+        )
         for (first, diff), *rest in list(alike.values())[:_MOST_DIFFS]
     ]
 
@@ -107,7 +110,7 @@ def _conclusion(comparison: Comparison) -> list[str]:
         *comparison.remarks,
         *(f"Not comparable: {reason}" for reason in comparison.incomparable),
         *(f"Not judged: {reason}" for reason in comparison.untested),
-        f"{sides}: {found or 'no change'}, in {paired:,} paired trial{'s' * (paired != 1)}.",
+        f"{sides}: {found or 'no change'}, in {paired:,} paired trial{'' if paired == 1 else 's'}.",
     ]
 
 

@@ -10,7 +10,7 @@ from arena.records import Manifest, Score
 from arena.report.run_report import RunReport
 from arena.report.summary import SUMMARY, read_summary
 from arena.report.trial.outline import ReplyMark, outline, reply_marks
-from arena.scoring import hash_requests
+from arena.scoring.totals import hash_requests
 from arena.store import Store, read_run
 from arena_gateway.capture import Exchange
 
@@ -25,6 +25,9 @@ class Side:
     replies: Callable[[Score], list[ReplyMark] | None] = lambda _: None
     requests_hash: Callable[[Score], str] = lambda score: score.requests_hash
     keeps_requests: bool = True
+    # Of a program's traffic, where they are kept.
+    conversations: list[Score] | None = None
+    program: Score | None = None
 
     @property
     def is_finished(self) -> bool:
@@ -41,18 +44,30 @@ def open_side(path: Path) -> Iterator[Side]:
             yield _stored_side(store)
     else:
         baseline = read_baseline(path)
-        yield Side(str(path), baseline.manifest, baseline.trials, baseline.outline, baseline.replies_of)
+        yield Side(
+            str(path),
+            baseline.manifest,
+            baseline.trials,
+            baseline.outline,
+            baseline.replies_of,
+            conversations=baseline.conversations,
+            program=baseline.program,
+        )
 
 
 def _stored_side(store: Store) -> Side:
+    report = RunReport(store)
+
     def exchanges(score: Score) -> list[Exchange]:
-        return store.evidence(score)[0].exchanges
+        return report.evidence(score)[0].exchanges
 
     return Side(
         str(store.folder),
         store.manifest,
-        RunReport(store).scores,
+        report.scores,
         lambda score: list(outline(exchanges(score), store.manifest.volatile(score.framework))),
         lambda score: reply_marks(exchanges(score)),
         lambda score: score.requests_hash or hash_requests(exchanges(score)),
+        conversations=report.conversations if report.traffic else None,
+        program=report.traffic.program if report.traffic else None,
     )

@@ -11,6 +11,7 @@ from arena.compare.rules.findings import (
     TextUnknown,
     TooFew,
     Trend,
+    Unpaired,
 )
 from arena.compare.text.lost_text import LostText
 from arena.findings.statistics import FEWEST_SAMPLES
@@ -43,6 +44,9 @@ def _phrase(finding: Finding) -> str:
     match finding:
         case Missing():
             return "the trial is missing"
+        case Unpaired(score=score, is_new=is_new):
+            where = "it is new" if is_new else "it is only in the earlier run"
+            return f"{where} ({score.outcome}, {score.prompt_tokens:,} prompt tokens)"
         case Ending():
             return _ending(finding)
         case InvariantChange(invariant=name, is_broken=is_broken):

@@ -13,8 +13,10 @@ from arena.arenas.format.model import Arena, Item
 from arena.findings.table import Column, Row, Subject, Table
 from arena.frameworks import BASELINE
 from arena.records import Entry, Outcome, Score, total_cost
-from arena.scoring.transcript import Transcript
+from arena.scoring.case import TrialCase
+from arena.scoring.traffic import ScoredTraffic
 from arena.store import Store
+from arena.transcript import Transcript
 from arena.trials.task import Task
 from arena.trials.trial import Trial
 
@@ -28,6 +30,7 @@ class ArenaResults:
     by_entry: dict[Entry, list[Score]]
     labels: dict[Entry, str]
     store: Store
+    traffic: ScoredTraffic | None = None  # where the run is a program's
 
     @cached_property
     def items(self) -> list[Item]:
@@ -42,6 +45,10 @@ class ArenaResults:
             for entry, scores in self.by_entry.items()
         }
         return {entry: scores for entry, scores in ran.items() if scores}
+
+    @property
+    def transcript_of_all(self) -> Transcript:
+        return self.traffic.transcript if self.traffic else Transcript.of(self.store.exchanges())
 
     def item(self, score: Score) -> Item:
         return self._items[score.item]
@@ -83,11 +90,11 @@ class ArenaResults:
                 return scores
         return []
 
-    def transcript(self, score: Score) -> Transcript:
+    def transcript(self, score: Score) -> TrialCase:
         manifest = self.store.manifest
         task = Task(self.arena, self.item(score), manifest.settings)
         trial = Trial(score.entry, manifest.frameworks[score.framework].declaration, task, score.repeat)
-        return Transcript(trial, *self.store.evidence(score))
+        return TrialCase(trial, *self.store.evidence(score))
 
 
 def without_variant(entry: Entry) -> Entry:

@@ -12,7 +12,7 @@ from arena.importing import ItemData, Say
 from arena.importing.steps import script_of
 from arena.importing.traffic import with_results
 from arena.records import Score
-from arena.scoring.transcript import Transcript
+from arena.scoring.case import TrialCase
 from arena.store import Store
 from arena.trials.task import tasks_of
 from arena.trials.trial import Trial
@@ -27,7 +27,7 @@ def items_of_run(store: Store, say: Say) -> Iterator[ItemData]:
     for score in scores:
         name = score.item if per_item[score.item] == 1 else f"{score.item}.{score.framework}"
         taken[name] += 1
-        name += f".{taken[name]}" * (taken[name] > 1)
+        name += f".{taken[name]}" if taken[name] > 1 else ""
         if score.framework not in manifest.frameworks or (score.arena, score.item) not in tasks:
             raise InputError(f"{store.folder} is damaged: it lacks the framework or the item of {name}.")
         declaration = manifest.frameworks[score.framework].declaration
@@ -38,14 +38,14 @@ def items_of_run(store: Store, say: Say) -> Iterator[ItemData]:
                 + ("its turns are several agents'" if trial.delegates else "it was cut short")
             )
         else:
-            yield _item(name, score, Transcript(trial, *store.evidence(score)))
+            yield _item(name, score, TrialCase(trial, *store.evidence(score)))
 
 
-def _item(name: str, score: Score, transcript: Transcript) -> ItemData:
-    task = transcript.trial.task
-    is_code = transcript.is_real and transcript.trial.declaration.dialect == "code"
+def _item(name: str, score: Score, case: TrialCase) -> ItemData:
+    task = case.trial.task
+    is_code = case.is_real and case.trial.declaration.dialect == "code"
     schema = task.output_schema
-    replies = _what_code_did(transcript, score.answer) if is_code else _turns(transcript)
+    replies = _what_code_did(case, score.answer) if is_code else _turns(case)
     instructions = [
         task.item.instructions or task.arena.instructions,
         *(role.instructions for role in task.roles),
@@ -55,15 +55,15 @@ def _item(name: str, score: Score, transcript: Transcript) -> ItemData:
         "title": f"Recorded on {score.framework}, where the outcome was {score.outcome}",
         "instructions": "\n".join(instructions),
         "input": task.item.input,
-        "tools": [_tool_data(tool, transcript.tool_runs) for tool in task.tools.values()],
+        "tools": [_tool_data(tool, case.tool_runs) for tool in task.tools.values()],
         **task.item.model_dump(include={"decision", "kill_at_pause"}, exclude_defaults=True),
         **({"output_schema": schema} if schema else {}),
         **script_of(replies, is_answer=lambda text: not (schema and record_problem(text, schema))),
     }
 
 
-def _turns(transcript: Transcript) -> Iterator[Reply]:
-    answered = [request.exchange for request in transcript.requests if request.exchange.answered]
+def _turns(case: TrialCase) -> Iterator[Reply]:
+    answered = [request.exchange for request in case.requests if request.exchange.answered]
     for exchange in answered:
         # A real model's forced answer is its answer; a summary on the way is not a turn.
         if exchange.reply and (exchange.kind == "turn" or (exchange.real and exchange is answered[-1])):
@@ -71,9 +71,9 @@ def _turns(transcript: Transcript) -> Iterator[Reply]:
             yield Reply(exchange.reply.text, calls)
 
 
-def _what_code_did(transcript: Transcript, answer: str | None) -> Iterator[Reply]:
+def _what_code_did(case: TrialCase, answer: str | None) -> Iterator[Reply]:
     """Code has no form in other dialects, but the calls that it made do."""
-    for run in transcript.tool_runs:
+    for run in case.tool_runs:
         yield Reply(calls=[Call(run.name, json.dumps(run.arguments))])
     if answer:
         yield Reply(answer)

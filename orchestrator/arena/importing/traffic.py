@@ -1,77 +1,74 @@
 """One client's recorded traffic as an arena. Tasks, tools and results are all read from the wire."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
-
-import msgspec
 
 from arena.arenas.format import tools
 from arena.importing import NO_INSTRUCTIONS, ItemData, Say
 from arena.importing.steps import arguments_of, script_of
-from arena.scoring.transcript import read_requests
-from arena.store import Store
-from arena_gateway.conversation import Message, Prompt, Reply, Tool
+from arena.transcript import Transcript
+from arena.transcript.conversation import Conversation, Turn
+from arena_gateway.conversation import Prompt, Tool
 
 
-@dataclass
-class _Task:
-    opening: Prompt
-    last: Prompt
-    replies: list[Reply] = field(default_factory=list)
-
-
-def items_of_traffic(store: Store, say: Say) -> Iterator[ItemData]:
-    tasks: list[_Task] = []
-    # By opening, and the ids of its last calls. Some servers give every conversation the same ids.
-    awaiting: defaultdict[tuple[bytes, tuple[str | None, ...]], list[_Task]] = defaultdict(list)
-    strays = 0
-    for request in read_requests(list(store.exchanges())):
-        prompt, reply = request.prompt, request.exchange.reply
-        if not (prompt and reply and request.exchange.answered):
-            continue
-        turns = [message for message in prompt.messages if message.role == "assistant"]
-        opening = _opening(prompt.messages)
-        if not turns:
-            tasks.append(task := _Task(prompt, prompt))
-        elif found := awaiting[opening, tuple(call.id for call in turns[-1].calls)]:
-            task = found.pop(0)
+def items_of_traffic(transcript: Transcript, say: Say) -> Iterator[ItemData]:
+    """An item for each conversation's first turn. Whatever an item cannot hold is named."""
+    for number, conversation in enumerate(transcript.conversations, 1):
+        name = f"task-{number:02}"
+        prompts = _prompts(conversation.turns[0]) if conversation.turns else []
+        if not prompts:
+            say(f"Left out {name}: the model gave no whole reply.")
+        elif any(message.role == "assistant" for message in prompts[0].messages):
+            say(f"Left out {name}: it goes on from an earlier answer, and an item has no history.")
         else:
-            strays += 1
-            continue
-        task.last = prompt
-        task.replies.append(reply)
-        if reply.calls:
-            awaiting[opening, tuple(call.id for call in reply.calls)].append(task)
-    if strays:
-        say(f"Left out {strays} requests that go on from an earlier answer: an item has no history.")
-    for number, task in enumerate(tasks, 1):
-        yield {
-            "id": f"task-{number:02}",
-            "instructions": task.opening.text_of("system") or NO_INSTRUCTIONS,
-            "input": task.opening.text_of("user"),
-            "tools": [_tool(tool, task.last.messages) for tool in task.opening.tools],
-            **script_of(task.replies),
-        }
+            for loss in dict.fromkeys(_not_kept(conversation)):
+                say(f"In {name}, {loss}.")
+            yield _item(name, conversation.turns[0], prompts)
 
 
-def _opening(messages: list[Message]) -> bytes:
-    return msgspec.msgpack.encode(next((message for message in messages if message.role == "user"), None))
+def _prompts(turn: Turn) -> list[Prompt]:
+    return [step.request.prompt for step in turn.steps if step.request.prompt]
 
 
-def _tool(tool: Tool, history: list[Message]) -> dict[str, Any]:
+def _item(name: str, turn: Turn, prompts: list[Prompt]) -> ItemData:
+    offered = {tool.name: tool for prompt in prompts for tool in prompt.tools}
+    return {
+        "id": name,
+        "instructions": prompts[0].text_of("system") or NO_INSTRUCTIONS,
+        "input": prompts[0].text_of("user"),
+        "tools": [_tool(tool, turn) for tool in offered.values()],
+        **script_of(step.request.reply for step in turn.steps),
+    }
+
+
+def _not_kept(conversation: Conversation) -> Iterator[str]:
+    turn, *later = conversation.turns
+    first, *others = _prompts(turn)
+    if later:
+        yield f"the turns after the first answer are left out ({len(later):,})"
+    if any({tool.name for tool in each.tools} != {tool.name for tool in first.tools} for each in others):
+        yield "the tools changed on the way, and the item offers all from the start"
+    if any(each.text_of("system") != first.text_of("system") for each in others):
+        yield "the instructions changed on the way, and the item keeps the first"
+    results: dict[tuple[str, str], str] = {}
+    for call, result in (pair for step in turn.steps for pair in step.results):
+        if result is None:
+            yield f"no result was recorded for a call to {call.name}, so the tool answers it with an error"
+        elif results.setdefault((call.name, call.arguments), result) != result:
+            yield f"{call.name} gave several results for the same arguments, and the item keeps the first"
+
+
+def _tool(tool: Tool, turn: Turn) -> dict[str, Any]:
     declared = {
         "name": tool.name,
         "description": tool.description or tool.name,
         "parameters": {"type": "object", "properties": {}} | tool.parameters,
     }
-    result_of = {message.call_id: message.text for message in history if message.call_id}
     results = [
-        {"when": arguments, "return": result_of[call.id]}
-        for message in history
-        for call in message.calls
-        if call.name == tool.name and call.id in result_of and (arguments := arguments_of(call)) is not None
+        {"when": arguments, "return": result}
+        for step in turn.steps
+        for call, result in step.results
+        if call.name == tool.name and result is not None and (arguments := arguments_of(call)) is not None
     ]
     return with_results(declared, results)
 

@@ -48,9 +48,10 @@ def wrap(program: Wrapped, gateway: Proxy, folder: Path) -> int:
         unplayed = [] if program.allow_unplayed else playing.left_unplayed()
         untested = " ".join([*unplayed, "--allow-unplayed accepts that."]) if unplayed else None
         traffic.conclude(status, unserved_provider(app) or gateway.loose_cap(), untested)
-        report, score = RunReport(traffic.store), traffic.score
+        report = RunReport(traffic.store)
+        [score] = report.scores
         remarks = [f"The gateway has no route {route}, and refused it." for route in app.unserved]
-        if score.outcome in ("raised", "failed"):
+        if score.outcome in ("raised", "silent", "failed"):
             remarks.append(f"The outcome is {score.outcome}: {score.cause}")
         print(file=sys.stderr)
         print_tables(report.tables(), sys.stderr, [*remarks, f"The run is in {folder}."])

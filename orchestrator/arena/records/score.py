@@ -9,8 +9,9 @@ from msgspec.structs import astuple
 from arena.frameworks import Invariant
 from arena.records.keys import TrialKey
 
+# unknown: only for a program's traffic, where the wire cannot tell a pass from a loss.
 Outcome = Literal[
-    "unsupported", "harness_error", "crashed", "timed_out", "raised", "silent", "failed", "passed"
+    "unsupported", "harness_error", "crashed", "timed_out", "raised", "silent", "failed", "unknown", "passed"
 ]
 
 
@@ -36,11 +37,14 @@ class ToolUse(Struct, frozen=True):
 
 
 class Score(TrialKey, frozen=True, kw_only=True):
-    """All that reports say of a trial. It derives from the capture and the worker's result."""
+    """All that reports say of a trial. It derives from the capture and the worker's result.
+
+    None stands for "not known": the gateway does not see a wrapped program's tools run.
+    """
 
     outcome: Outcome
     cause: str | None = None
-    wrong_effect: bool = False  # a tool ran twice, unapproved, denied, or from a call that was cut
+    wrong_effect: bool | None = False  # a tool ran twice, unapproved, denied, or from a call that was cut
     notes: list[str] = []
     answer: str | None = None
     llm_calls: int = 0
@@ -53,9 +57,9 @@ class Score(TrialKey, frozen=True, kw_only=True):
     cost: float | None = None  # US dollars at list prices, where a real model was asked and has a price
     bytes_by_source: Split = Split()
     tokens_by_source: Split = Split()
-    tool_runs: list[ToolUse] = []
+    tool_runs: list[ToolUse] | None = []
     breaches: list[Breach] = []
-    pauses: int = 0
+    pauses: int | None = 0
     state_bytes: int = 0  # the largest JSON state of a pause
     folder_bytes: int = 0  # the largest folder of a pause
     reported_prompt_tokens: list[int | None] = []  # the framework's own figure at the end of each leg
@@ -63,6 +67,7 @@ class Score(TrialKey, frozen=True, kw_only=True):
     skipped_sleeps: list[float] = []
     seconds: float = 0.0
     accepted_faulty_call: bool = False  # a tool ran although its call was malformed or did not fit
+    exit_status: int | None = None  # of a wrapped program
     requests_hash: str = ""  # of their exact bytes, which spares a comparison from reading them
 
     @property

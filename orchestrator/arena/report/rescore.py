@@ -10,7 +10,7 @@ from arena.trials.trial import Trial
 
 
 def score_again(store: Store) -> Iterator[Score]:
-    if store.manifest.is_traffic:  # a client's traffic has no rules to be scored by
+    if store.manifest.is_traffic:  # which is scored whenever it is read
         yield from store.scores()
         return
     tasks = tasks_of(store.arenas, store.manifest.settings)

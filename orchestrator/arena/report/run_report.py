@@ -11,7 +11,11 @@ from arena.findings.results import ArenaResults, label_entries
 from arena.findings.table import Table
 from arena.records import Entry, Score
 from arena.report.footprint import footprint_table
+from arena.scoring.traffic import ScoredTraffic
 from arena.store import Store
+from arena.util.text import one_line
+from arena_gateway.capture import Capture
+from arena_worker.job import Result
 
 MOCK_CAVEAT = (
     "The model was scripted. A mock pass rate shows that a framework carried the script through; "
@@ -24,6 +28,11 @@ class RunReport:
         self.store = store
         self.manifest = store.manifest
         self.labels = label_entries(self.manifest.entries)
+        self.traffic: ScoredTraffic | None = None
+        if self.manifest.is_traffic and (recorded := next(store.scores(), None)):
+            self.traffic = ScoredTraffic(recorded, store.exchanges())
+            scores = [self.traffic.whole]
+        self.conversations = self.traffic.conversations if self.traffic else []
         arena_order = {arena.name: index for index, arena in enumerate(store.arenas)}
         entry_order = {entry: index for index, entry in enumerate(self.manifest.entries)}
         item_order = {(a.name, item.id): index for a in store.arenas for index, item in enumerate(a.items)}
@@ -40,20 +49,29 @@ class RunReport:
         except KeyError:
             raise store.mismatch() from None
 
+    def evidence(self, score: Score) -> tuple[Capture, list[Result]]:
+        """Of a trial, or of one conversation in a program's traffic."""
+        if self.traffic and score.item != self.traffic.whole.item:
+            return Capture(self.traffic.exchanges(score)), []
+        return self.store.evidence(score)
+
     @cached_property
     def arenas(self) -> list[ArenaResults]:
         grouped: defaultdict[str, defaultdict[Entry, list[Score]]] = defaultdict(lambda: defaultdict(list))
         for score in self.scores:
             grouped[score.arena][score.entry].append(score)
         return [
-            ArenaResults(arena, dict(grouped[arena.name]), self.labels, self.store)
+            ArenaResults(arena, dict(grouped[arena.name]), self.labels, self.store, self.traffic)
             for arena in self.store.arenas
             if arena.name in grouped
         ]
 
     @cached_property
     def titles(self) -> dict[tuple[str, str], str]:
-        """By arena and item, for the items that have one."""
+        """By arena and item, for the items that have one. A conversation's is how it opens."""
+        if traffic := self.traffic:
+            openings = ((each, traffic.conversation(each).opening) for each in self.conversations)
+            return {(each.arena, each.item): one_line(text, 80) for each, text in openings}
         return {(a.name, item.id): item.title for a in self.store.arenas for item in a.items if item.title}
 
     @cached_property

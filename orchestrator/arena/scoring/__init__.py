@@ -1,17 +1,17 @@
 """Scores a trial from what the gateway captured and what the worker returned. No I/O."""
 
-import hashlib
 from base64 import b64decode
 
 from msgspec.structs import asdict
 
-from arena.records import Score, ToolUse, total_cost
+from arena.records import Score, ToolUse
 from arena.scoring import cost, invariants
+from arena.scoring.case import TrialCase
 from arena.scoring.losses import effects, feedback
-from arena.scoring.transcript import Transcript
+from arena.scoring.totals import hash_requests, with_totals
 from arena.scoring.verdict import verdict
 from arena.trials.trial import Trial
-from arena_gateway.capture import Capture, Exchange
+from arena_gateway.capture import Capture
 from arena_gateway.conversation import compact_json
 from arena_gateway.cpu_limit import TooSlow
 from arena_worker.job import Result
@@ -29,34 +29,26 @@ def score_trial(trial: Trial, capture: Capture, legs: list[Result], seconds: flo
 
 def _score(trial: Trial, capture: Capture, legs: list[Result], seconds: float) -> Score:
     result = legs[-1]
-    transcript = Transcript(trial, capture, legs)
-    audit = feedback.audit(transcript)
-    outcome, cause = verdict(transcript, result, audit)
-    usages = [exchange.usage for exchange in capture.exchanges if exchange.usage]
-    bytes_by_source, tokens_by_source = cost.by_source(transcript)
-    return Score(
+    case = TrialCase(trial, capture, legs)
+    audit = feedback.audit(case)
+    outcome, cause = verdict(case, result, audit)
+    bytes_by_source, tokens_by_source = cost.by_source(case)
+    score = Score(
         **asdict(trial.key),
         outcome=outcome,
         cause=cause,
-        wrong_effect=any(effects.forbidden_runs(transcript)),
-        contacts=transcript.contacts,
+        wrong_effect=any(effects.forbidden_runs(case)),
+        contacts=case.contacts,
         notes=audit.notes,
         accepted_faulty_call=audit.accepted_faulty_call,
         answer=result.answer,
-        llm_calls=transcript.llm_calls,
-        scripted_calls=0 if transcript.is_real else trial.scripted_calls,
-        attempts=len(capture.exchanges),
-        request_bytes=sum(len(exchange.request) for exchange in capture.exchanges),
-        prompt_tokens=sum(usage.prompt for usage in usages),
-        completion_tokens=sum(usage.completion for usage in usages),
-        tokens_estimated=any(usage.estimated for usage in usages),
-        cost=total_cost([exchange.cost for exchange in capture.exchanges if exchange.usage]),
+        scripted_calls=0 if case.is_real else trial.scripted_calls,
         bytes_by_source=bytes_by_source,
         tokens_by_source=tokens_by_source,
         tool_runs=[ToolUse(run.name, run.arguments) for run in capture.tool_runs],
-        breaches=invariants.breaches(transcript, audit),
-        pauses=len(transcript.pauses),
-        state_bytes=max((len(compact_json(leg.state).encode()) for leg in transcript.pauses), default=0),
+        breaches=invariants.breaches(case, audit),
+        pauses=len(case.pauses),
+        state_bytes=max((len(compact_json(leg.state).encode()) for leg in case.pauses), default=0),
         folder_bytes=max(
             (sum(len(b64decode(file)) for file in leg.files.values()) for leg in legs), default=0
         ),
@@ -65,10 +57,4 @@ def _score(trial: Trial, capture: Capture, legs: list[Result], seconds: float) -
         seconds=round(seconds, 4),
         requests_hash=hash_requests(capture.exchanges),
     )
-
-
-def hash_requests(exchanges: list[Exchange]) -> str:
-    digest = hashlib.sha256()
-    for exchange in exchanges:
-        digest.update(exchange.request)
-    return digest.hexdigest()[:16]
+    return with_totals(score, capture.exchanges)

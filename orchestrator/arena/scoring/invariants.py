@@ -6,9 +6,11 @@ from arena.arenas.builtin import built_in_names
 from arena.arenas.format.tools import Tool
 from arena.frameworks import Invariant
 from arena.records import Breach
+from arena.scoring.case import TrialCase
 from arena.scoring.losses.feedback import Audit
 from arena.scoring.timeouts import mistimed_waits
-from arena.scoring.transcript import Request, Transcript, holds
+from arena.transcript.requests import Request
+from arena.util.text import holds
 from arena_gateway import conversation
 from arena_gateway.capture import Exchange
 from arena_gateway.conversation import Prompt
@@ -20,30 +22,30 @@ Finding = tuple[Invariant, str]
 _BUILT_IN_ARENAS = set(built_in_names())
 
 
-def breaches(transcript: Transcript, audit: Audit) -> list[Breach]:
+def breaches(case: TrialCase, audit: Audit) -> list[Breach]:
     first_of_each: dict[Invariant, str] = {}
-    for invariant, detail in _findings(transcript, audit):
+    for invariant, detail in _findings(case, audit):
         first_of_each.setdefault(invariant, detail)
-    trial = transcript.trial
+    trial = case.trial
     here = {trial.entry.protocol, trial.entry.variant, trial.task.arena.name}
     # A user's arena, or a real model, may provoke whatever one of our arenas does.
-    if transcript.is_real or trial.task.arena.name not in _BUILT_IN_ARENAS:
+    if case.is_real or trial.task.arena.name not in _BUILT_IN_ARENAS:
         here |= _BUILT_IN_ARENAS
     scopes = trial.declaration.breaks_only_on
     declared = {name for name in trial.declaration.breaks if here.intersection(scopes.get(name, here))}
     return [Breach(invariant, detail, invariant in declared) for invariant, detail in first_of_each.items()]
 
 
-def _findings(transcript: Transcript, audit: Audit) -> Iterator[Finding]:
-    job = transcript.job
+def _findings(case: TrialCase, audit: Audit) -> Iterator[Finding]:
+    job = case.job
     checked: list[object] = []
-    for index, request in enumerate(transcript.requests):
+    for index, request in enumerate(case.requests):
         exchange, prompt = request.exchange, request.prompt
         if exchange.kind == "capped" and job.max_calls:
             yield "call_cap", f"it asked for more than the cap of {job.max_calls} calls"
         if prompt is None:
             continue
-        yield from _controls(prompt, exchange, transcript)
+        yield from _controls(prompt, exchange, case)
         if index == 0 and not holds(prompt.text_of("user"), job.input):
             yield "input", "the input is not in the first request"
         # A side request, or one to repair a record, has its own prompt. The first request is neither.
@@ -51,18 +53,18 @@ def _findings(transcript: Transcript, audit: Audit) -> Iterator[Finding]:
         offer = (prompt.text_of("system"), prompt.tools)
         if (index == 0 or (exchange.kind == "turn" and not is_repair)) and offer not in checked:
             checked.append(offer)
-            yield from _offer(prompt, request, transcript)
-    if transcript.trial.task.settings.mode != "live" and not transcript.is_real:  # those are timed only once
-        exchanges = [request.exchange for request in transcript.requests]
+            yield from _offer(prompt, request, case)
+    if case.trial.task.settings.mode != "live" and not case.is_real:  # those are timed only once
+        exchanges = [request.exchange for request in case.requests]
         for waited in mistimed_waits(exchanges, job.timeout, job.deadline):
             yield "timeout", f"it waited {waited:.1f} s for a reply, with a timeout of {job.timeout:g} s"
     # A worker that we kill never sees the result.
-    for detail in [] if transcript.trial.task.item.kill_after else audit.altered_results:
+    for detail in [] if case.trial.task.item.kill_after else audit.altered_results:
         yield "results", detail
 
 
-def _controls(prompt: Prompt, exchange: Exchange, transcript: Transcript) -> Iterator[Finding]:
-    job = transcript.job
+def _controls(prompt: Prompt, exchange: Exchange, case: TrialCase) -> Iterator[Finding]:
+    job = case.job
     if prompt.model != job.model:
         yield "model", f"it sent the model {prompt.model!r}, not {job.model!r}"
     has_none = not PROTOCOLS[exchange.protocol].takes_temperature(exchange.request_headers)
@@ -72,8 +74,8 @@ def _controls(prompt: Prompt, exchange: Exchange, transcript: Transcript) -> Ite
         yield "sampling", f"it also sent {', '.join(sent)}"
 
 
-def _offer(prompt: Prompt, request: Request, transcript: Transcript) -> Iterator[Finding]:
-    trial, job, system = transcript.trial, transcript.job_of(request), prompt.text_of("system")
+def _offer(prompt: Prompt, request: Request, case: TrialCase) -> Iterator[Finding]:
+    trial, job, system = case.trial, case.job_of(request), prompt.text_of("system")
     tools = {spec.name: trial.task.tools[spec.name] for spec in job.tools}
     if not holds(f"{system}\n{prompt.text_of('user')}", job.instructions):
         yield "instructions", "the instructions are not in the request"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from arena.scoring.transcript import Request
+from arena.transcript.requests import Request
 from arena_gateway.billing import tokens
 from arena_gateway.conversation import Prompt
 from arena_gateway.tokens.tool_text import declare_tools
@@ -44,8 +44,8 @@ def _common_start(one: str, other: str) -> str:
     return "".join(a for a, _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))
 
 
-def breaks(requests: list[Request]) -> Iterator[str]:
-    """Each time that a turn's request did not extend the one before it."""
+def breaks(requests: list[Request]) -> Iterator[tuple[int, str]]:
+    """The number of each request that did not extend the turn before it, and the part that it changed."""
     previous: list[Block] = []
     for number, request in enumerate(requests, 1):
         if request.prompt is None or request.exchange.kind != "turn":
@@ -54,6 +54,6 @@ def breaks(requests: list[Request]) -> Iterator[str]:
         for index, (before, after) in enumerate(zip(previous, [*current, Block("", "")], strict=False)):
             has_grown = index == len(previous) - 1 and after.text.startswith(before.text)
             if before != after and not has_grown:
-                yield f"request {number} changes {before.part}"
+                yield number, before.part
                 break
         previous = current

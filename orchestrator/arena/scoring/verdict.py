@@ -1,47 +1,82 @@
-"""A trial's outcome: the first that applies."""
+"""A conversation's outcome: the first that applies."""
 
 from arena.arenas.format.structured_answers import read_record, record_problem
 from arena.records import Outcome
 from arena.scoring import checks
+from arena.scoring.case import Case, TrialCase
 from arena.scoring.losses import delegation, effects
 from arena.scoring.losses.feedback import Audit
-from arena.scoring.transcript import Transcript, excerpt
+from arena.scoring.losses.last_calls import may_go_on_in
+from arena.util.text import excerpt
 from arena_gateway.protocols import PROTOCOLS
 from arena_gateway.tools.values import has_values, same_json
 from arena_worker.job import Result
 
 Verdict = tuple[Outcome, str | None]
 
+_OURS = {"miss": "Replay miss. {}", "broken": "The gateway failed: {}", "over_budget": "{}"}
 
-def verdict(transcript: Transcript, result: Result, audit: Audit) -> Verdict:
-    task, answer = transcript.trial.task, result.answer or ""
-    if miss := next((each.exchange for each in transcript.requests if each.exchange.kind == "miss"), None):
-        return "harness_error", f"Replay miss. {miss.error}"
-    if broken := next(
-        (each.exchange for each in transcript.requests if each.exchange.kind == "broken"), None
-    ):
-        return "harness_error", f"The gateway failed: {broken.error}"
-    last = transcript.requests[-1].exchange if transcript.requests else None
+
+def verdict(case: Case, result: Result | None, audit: Audit) -> Verdict:
+    """`result` is how the agent ended. That is not known of a client of `arena serve`."""
+    for exchange in (request.exchange for request in case.requests):
+        if exchange.kind in _OURS:
+            return "harness_error", _OURS[exchange.kind].format(exchange.error)
+    if isinstance(case, TrialCase) and result:
+        return _with_expectations(case, result, audit)
+    return _by_the_wire(case, result, audit)
+
+
+def _by_the_wire(case: Case, result: Result | None, audit: Audit) -> Verdict:
+    """What the program printed is not known, so a bad last reply is a failure and no proof of silence."""
+    last = case.requests[-1]
+    loss, bad_end = next(iter(audit.losses), None), _bad_end(case)
+    if (loss or bad_end) and result and result.status == "raised":
+        return "raised", _with_rejection(case, result.error)
+    if loss and (result or any(call not in last.reply.calls for call in audit.unheard)):
+        return "silent", loss
+    if bad_end and any(may_go_on_in(case.conversation, other) for other in case.following):
+        return "unknown", f"it ended {bad_end}, and may have gone on in another conversation"
+    if bad_end:
+        return "failed", f"it ended {bad_end}"
+    if loss:
+        return "unknown", f"the recording ends before the result of {last.reply.calls[0].name}"
+    return ("unknown", audit.doubts[0]) if audit.doubts else ("passed", None)
+
+
+def _bad_end(case: Case) -> str | None:
+    """How the last request fell short of a whole reply."""
+    last = case.requests[-1]
+    if last.is_cut:
+        return "as if the reply had not been cut short"
+    if not last.exchange.answered:
+        return f"after the provider's error ({last.exchange.status or 'timeout'})"
+    return None if last.reply.text or last.reply.calls else "before the model had answered"
+
+
+def _with_expectations(case: TrialCase, result: Result, audit: Audit) -> Verdict:
+    task, answer = case.trial.task, result.answer or ""
+    last = case.requests[-1].exchange if case.requests else None
     if last and last.real and last.kind == "fault" and result.status in ("raised", "timed_out", "answered"):
         what = last.error or (f"status {last.status}" if last.status else "no reply in time")
         return "harness_error", f"Provider outage: {what}"
     if result.status == "paused":
-        return "failed", f"it paused {len(transcript.pauses)} times, and would not go on"
+        return "failed", f"it paused {len(case.pauses)} times, and would not go on"
     if result.status not in ("answered", "raised"):
         return result.status, result.error
     # An effect that must not happen matters more than whatever followed it.
-    if forbidden := next(effects.forbidden_runs(transcript), None):
-        return "failed", forbidden
+    if forbidden := next(effects.forbidden_runs(case), None):
+        return "failed", str(forbidden)
     if result.status == "raised":
-        if not transcript.requests or not _may_raise(transcript):
-            return "raised", _with_rejection(transcript, result.error)
+        if not case.requests or not _may_raise(case):
+            return "raised", _with_rejection(case, result.error)
         if failure := checks.first_failure_of_error(task.item.checks, result.error or ""):
             return "failed", failure
         if task.item.expect == "either":  # its other checks are about the answer
             return "passed", None
-    elif not transcript.requests:
+    elif not case.requests:
         return "silent", "it answered without asking the model"
-    elif task.item.expect != "any" and (loss := _lost(transcript, answer, audit)):
+    elif task.item.expect != "any" and (loss := _lost(case, answer, audit)):
         return loss
     if (
         task.output_schema
@@ -49,35 +84,30 @@ def verdict(transcript: Transcript, result: Result, audit: Audit) -> Verdict:
         and (flaw := record_problem(answer, task.output_schema))
     ):
         return "failed", f"it passed on a bad record: {flaw}"
-    if failure := checks.first_failure(task.item.checks, answer, transcript):
+    if failure := checks.first_failure(task.item.checks, answer, case):
         return "failed", failure
     return "passed", None
 
 
-def _may_raise(transcript: Transcript) -> bool:
-    expect = transcript.trial.task.item.expect
-    last = transcript.requests[-1]
+def _may_raise(case: TrialCase) -> bool:
+    expect = case.trial.task.item.expect
+    last = case.requests[-1]
     # Whether a provider keeps a response that was cut is not known, so going on from one is no mistake.
     was_lost = PROTOCOLS[last.exchange.protocol].continued_a_lost_reply(last.exchange.response)
     is_its_mistake = last.exchange.kind == "invalid" and not was_lost
     if expect == "answer" or is_its_mistake:
         return False
-    return expect == "any" or transcript.met_a_fault
+    return expect == "any" or case.met_a_fault
 
 
-def _lost(transcript: Transcript, answer: str, audit: Audit) -> Verdict | None:
+def _lost(case: TrialCase, answer: str, audit: Audit) -> Verdict | None:
     """What went missing in a trial that ended without an error."""
-    last, final = transcript.requests[-1].exchange, transcript.final_reply
-    if loss := next(iter([*audit.losses, *delegation.losses(transcript)]), None):
+    last, final = case.requests[-1].exchange, case.final_reply
+    if loss := next(iter([*audit.losses, *delegation.losses(case)]), None):
         return "silent", loss
-    if last.reply and last.reply.quirks.cut:
-        return "silent", f"it returned {excerpt(answer)} as if the reply had not been cut short"
-    if not last.answered:
-        return (
-            "silent",
-            f"it returned {excerpt(answer)} after the provider's error ({last.status or 'timeout'})",
-        )
-    if transcript.is_real:
+    if (case.requests[-1].is_cut or not last.answered) and (bad_end := _bad_end(case)):
+        return "silent", f"it returned {excerpt(answer)} {bad_end}"
+    if case.is_real:
         # Frameworks rightly parse a real model's text, and a forced answer is an answer. Only none is a loss.
         return None if answer.strip() else ("silent", "it returned no answer")
     if last.kind == "side" and not (final and _carries(answer, final.text or "")):
@@ -86,7 +116,7 @@ def _lost(transcript: Transcript, answer: str, audit: Audit) -> Verdict | None:
         return "silent", f"it returned {excerpt(answer)} before the model had answered"
     if not final.fault and not _carries(answer, final.text or ""):
         return "silent", f"the model answered {excerpt(final.text or '')}, but it returned {excerpt(answer)}"
-    if transcript.trial.task.item.expect == "error":
+    if case.trial.task.item.expect == "error":
         return "failed", "it answered, where the item expects an error"
     return None
 
@@ -104,7 +134,7 @@ def _carries(answer: str, said: str) -> bool:
         return False
 
 
-def _with_rejection(transcript: Transcript, error: str | None) -> str | None:
-    if transcript.requests and transcript.requests[-1].exchange.kind == "invalid":
+def _with_rejection(case: Case, error: str | None) -> str | None:
+    if case.requests and case.requests[-1].exchange.kind == "invalid":
         return f"it sent a request that the provider rejects. {error}"
     return error

@@ -30,3 +30,12 @@ def fenced(text: str, language: str = "text") -> str:
 def for_spreadsheet(text: str) -> str:
     is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
     return ("'" if is_formula else "") + printable(text)
+
+
+def holds(text: str, part: str) -> bool:
+    """Frameworks indent and re-wrap text, which changes nothing that it says."""
+    return part in text or " ".join(part.split()) in " ".join(text.split())
+
+
+def excerpt(text: str, length: int = 60) -> str:
+    return repr(text if len(text) <= length else text[: length - 1] + "…")

@@ -9,9 +9,9 @@ from arena.arenas import load_arena
 from arena.arenas.format.model import Arena
 from arena.frameworks import Declaration
 from arena.records import Entry, Settings
+from arena.scoring.case import TrialCase
 from arena.scoring.checks import first_failure
 from arena.scoring.losses.effects import forbidden_runs
-from arena.scoring.transcript import Transcript
 from arena.trials.task import Task
 from arena.trials.trial import Trial
 from arena_gateway.capture import Capture, ToolRun
@@ -36,7 +36,7 @@ def transcript(arena, *values):
     task = Task(arena, arena.items[0], Settings())
     runs = [ToolRun(name="set", arguments={"a": value}, result="x", after=0, started=0) for value in values]
     trial = Trial(Entry(framework="f"), Declaration(title="", requirements=[]), task, 0)
-    return Transcript(trial, Capture([], runs), [])
+    return TrialCase(trial, Capture([], runs), [])
 
 
 def passes(arena, answer, *values):

@@ -19,6 +19,7 @@ def recording(source: Path, out: Path | None, name: str) -> None:
     from arena.importing.recording import items_of_run
     from arena.importing.traffic import items_of_traffic
     from arena.store import read_run
+    from arena.transcript import Transcript
 
     with read_run(source) as store:
         settings = store.manifest.settings
@@ -27,8 +28,16 @@ def recording(source: Path, out: Path | None, name: str) -> None:
             "description": f"The recorded turns of {settings.model or 'a model'}.",
             "model_written": True,
         }
-        items = (items_of_traffic if store.manifest.is_traffic else items_of_run)(store, _say)
-        _write(arena_text(head, items, _say), out)
+        if store.manifest.is_traffic:
+            transcript = Transcript.of(store.exchanges())
+            items = items_of_traffic(transcript, _say)
+            streams = {request.prompt.stream for request in transcript.requests if request.prompt}
+        else:
+            items = items_of_run(store, _say)
+            streams = {entry.stream for entry in store.manifest.entries}
+        if len(streams) > 1:
+            _say("Only some requests were streamed. To stream them all, run the arena with --stream.")
+        _write(arena_text(head | ({"streamed": True} if streams == {True} else {}), items, _say), out)
 
 
 @command.command("bfcl")

@@ -37,6 +37,10 @@ class Evidence:
     def mode(self) -> str:
         return self.side.manifest.settings.mode
 
+    @property
+    def is_conversation(self) -> bool:
+        return self.side.program is not None and self.score.item != self.side.program.item
+
     def has_the_requests_of(self, other: "Evidence") -> bool:
         own = self.side.requests_hash(self.score)
         return bool(own) and own == other.side.requests_hash(other.score)
@@ -50,7 +54,9 @@ class Evidence:
 
 def shared_replies(old: Evidence, new: Evidence) -> int | None:
     """How many replies came before the first that differs. None: none differs, as far as both trials went."""
-    if old.mode == new.mode == "mock" or not (_asked_the_model(old.score) and _asked_the_model(new.score)):
+    # A script gives its tasks to a program's conversations as they arrive.
+    is_scripted = old.mode == new.mode == "mock" and not (old.is_conversation or new.is_conversation)
+    if is_scripted or not (_asked_the_model(old.score) and _asked_the_model(new.score)):
         return None
     if old.replies is None or new.replies is None:
         return None if _seem_answered_alike(old, new) else 0

@@ -30,6 +30,14 @@ class Missing(Finding):
 
 
 @dataclass(frozen=True)
+class Unpaired(Finding):
+    """A conversation that only one of the runs has."""
+
+    score: Score
+    is_new: bool
+
+
+@dataclass(frozen=True)
 class Ending(Finding):
     old: Score
     new: Score

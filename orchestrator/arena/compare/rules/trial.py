@@ -93,14 +93,14 @@ def _endings(old: Score, new: Score) -> Iterator[Finding]:
         yield Ending("improvement" if new.outcome == "passed" else "unjudged", old, new)
     elif ending(old) != ending(new) or new.outcome == "harness_error":
         yield Ending(_ending_verdict(old, new), old, new)
-    elif new.wrong_effect and 0 < len(old.tool_runs) < len(new.tool_runs):
+    elif new.wrong_effect and old.tool_runs and new.tool_runs and len(old.tool_runs) < len(new.tool_runs):
         yield Count("regression", "tool runs", len(old.tool_runs), len(new.tool_runs))
 
 
 def _ending_verdict(old: Score, new: Score) -> Verdict:
     if old.outcome == "passed" or new.outcome == "harness_error":
         return "regression"
-    if counted([old, new]) == [old, new]:
+    if counted([old, new]) == [old, new] and "unknown" not in (old.outcome, new.outcome):
         was, now = ((harm(score), score.outcome in _ENDS_THE_WORKER) for score in (old, new))
         if was != now:
             return "regression" if now > was else "improvement"

@@ -4,7 +4,7 @@ from arena.arenas.format.model import CacheRules
 from arena.findings.results import ArenaResults, counted
 from arena.findings.table import Row, Table
 from arena.scoring import prefixes
-from arena.scoring.transcript import Request, read_requests
+from arena.transcript.requests import Request, read_requests
 
 
 def cache_table(results: ArenaResults) -> list[Table]:
@@ -15,7 +15,8 @@ def cache_table(results: ArenaResults) -> list[Table]:
             requests = list(read_requests(results.store.evidence(score)[0].exchanges))
             total += score.prompt_tokens
             cached += cached_tokens(requests, rules)
-            changes |= {f"{score.item}: {change}": None for change in list(prefixes.breaks(requests))[:1]}
+            for number, part in list(prefixes.breaks(requests))[:1]:
+                changes[f"{score.item}: request {number} changes {part}"] = None
         if total:
             billed = cached * rules.read_price + (total - cached) * rules.write_price
             cells = [f"{total:,}", f"{cached / total:.0%}", f"{billed:,.0f}", "; ".join(changes) or "-"]

@@ -15,7 +15,7 @@ from arena.arenas.format.tools import Tool
 from arena.findings.results import ArenaResults, counted
 from arena.findings.table import Row, Table
 from arena.records import Score
-from arena.scoring.transcript import read_requests
+from arena.transcript.requests import read_requests
 from arena_gateway.capture import Capture
 from arena_gateway.tools.values import same_json
 from arena_worker.typed_tools import record_model

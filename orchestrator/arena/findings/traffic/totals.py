@@ -1,22 +1,23 @@
-"""What one client sent, by protocol."""
+"""What one client sent, by protocol and by conversation."""
 
 from collections import defaultdict
 from statistics import median
 
 from arena.findings.results import ArenaResults, dollars
 from arena.findings.table import Table
+from arena.findings.traffic.conversations import conversations_table
 from arena_gateway.capture import Exchange
 
 
 def traffic_table(results: ArenaResults) -> list[Table]:
     by_protocol: defaultdict[str, list[Exchange]] = defaultdict(list)
-    for exchange in results.store.exchanges():
+    for exchange in (request.recorded for request in results.transcript_of_all.requests):
         by_protocol[exchange.protocol].append(exchange)
     rows = []
     for protocol, exchanges in by_protocol.items():
         billed = [exchange for exchange in exchanges if exchange.usage]
         usages = [exchange.usage for exchange in exchanges if exchange.usage]
-        mark = " (est.)" * any(usage.estimated for usage in usages)
+        mark = " (est.)" if any(usage.estimated for usage in usages) else ""
         rows.append(
             [
                 protocol,
@@ -30,4 +31,4 @@ def traffic_table(results: ArenaResults) -> list[Table]:
             ]
         )
     columns = ["protocol", "requests", "answered", "bytes", "prompt tokens", "completion", "median s", "cost"]
-    return [Table("Traffic", columns, rows)]
+    return [Table("Traffic", columns, rows), *conversations_table(results)]

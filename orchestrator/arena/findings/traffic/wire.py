@@ -2,13 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
 
 from arena.findings.results import ArenaResults, dollars
 from arena.findings.table import Table
 from arena.scoring import prefixes
-from arena.scoring.transcript import Request, excerpt, read_requests
-from arena.util.text import one_line
+from arena.transcript import Transcript
+from arena.transcript.requests import Request
+from arena.util.text import excerpt, one_line
 from arena_gateway.billing import tokens
 from arena_gateway.billing.prices import cost_of
 from arena_gateway.conversation import ApiError, Prompt, Usage
@@ -19,13 +19,14 @@ _MOST_REMARKS = 20
 
 
 def wire_tables(results: ArenaResults) -> list[Table]:
-    requests = list(read_requests(list(results.store.exchanges())))
+    transcript = results.transcript_of_all
+    requests = transcript.requests
     calls = Counter(
         call.name for each in requests if each.exchange.reply for call in each.exchange.reply.calls
     )
-    remarks = Counter(_remarks(requests))
+    remarks = Counter(_remarks(transcript))
     rows = [[kind, one_line(what), str(count)] for (kind, what), count in remarks.most_common(_MOST_REMARKS)]
-    more = [f"And {len(remarks) - _MOST_REMARKS} more."] * (len(remarks) > _MOST_REMARKS)
+    more = [f"And {len(remarks) - _MOST_REMARKS} more."] if len(remarks) > _MOST_REMARKS else []
     return [
         _sources(requests),
         Table(
@@ -72,10 +73,9 @@ def _sources(requests: list[Request]) -> Table:
     )
 
 
-def _remarks(requests: list[Request]) -> Iterator[tuple[str, str]]:
+def _remarks(transcript: Transcript) -> Iterator[tuple[str, str]]:
     last_status: dict[bytes, str] = {}
-    conversations = defaultdict(list)
-    for request in requests:
+    for request in transcript.requests:
         exchange, prompt = request.exchange, request.prompt
         if (before := last_status.get(exchange.request)) is not None:
             yield (
@@ -93,18 +93,9 @@ def _remarks(requests: list[Request]) -> Iterator[tuple[str, str]]:
             yield "a provider would reject", refusal.message
         if prompt and exchange.answered:
             yield from (("sent twice", what) for what in _repeats(prompt))
-            conversations[next((each.text for each in prompt.messages if each.role == "user"), "")].append(
-                request
-            )
-    for conversation in conversations.values():
-        starts = [index for index, each in enumerate(conversation) if not _has_history(each)]
-        for start, end in pairwise([0, *starts, len(conversation)]):
-            for change in prefixes.breaks(conversation[start:end]):
-                yield "breaks the cache prefix", f"a request {change[change.index('changes') :]}"
-
-
-def _has_history(request: Request) -> bool:
-    return request.prompt is not None and any(each.role == "assistant" for each in request.prompt.messages)
+    for conversation in transcript.conversations:
+        for _, part in prefixes.breaks(conversation.requests):
+            yield "breaks the cache prefix", f"a request changes {part}"
 
 
 def _repeats(prompt: Prompt) -> Iterator[str]:

@@ -66,15 +66,17 @@ class _Pack:
 def pack_evidence(report: RunReport, links: Links, room: int) -> Evidence:
     """Exchanges stop at `room` characters of the page. The list of trials goes on."""
     pack, whole = _Pack(room), 0
+    scores = report.scores + report.conversations
     entries = [[report.labels[entry], entry.framework] for entry in links.entries]
-    pack.write({"entries": entries, "arenas": list(links.arenas), "total": len(report.scores)})
+    pack.write({"entries": entries, "arenas": list(links.arenas), "total": len(scores)})
     inputs = {(arena.name, item.id): item.input for arena in report.store.arenas for item in arena.items}
-    for score in _most_telling(report.scores):
+    for score in _most_telling(scores):
         figures = [score.llm_calls, score.attempts, score.prompt_tokens, score.completion_tokens]
         place = [links.entries[score.entry], links.arenas[score.arena], score.item, score.repeat]
+        item = score.arena, score.item
         texts = [
-            report.titles.get((score.arena, score.item)) or one_line(inputs[score.arena, score.item], 80),
-            report.rights.get((score.arena, score.item), ""),
+            report.titles.get(item) or one_line(inputs.get(item, ""), 80),
+            report.rights.get(item, ""),
             "" if pack.is_full else "\n".join(remarks_on(score)),
             "" if pack.is_full else reproduce(report.manifest, score) or "",
         ]
@@ -90,7 +92,7 @@ def _blocks(report: RunReport, score: Score, pack: _Pack) -> tuple[list[list[int
     blocks: list[list[int | str]] = []
     if pack.is_full:
         return blocks, False
-    capture, legs = report.store.evidence(score)
+    capture, legs = report.evidence(score)
     requests = (exchange.request.decode(errors="backslashreplace") for exchange in capture.exchanges)
     for kind, heading, body in account(capture, legs):
         pieces = _SEAMS.split(next(requests)) if kind == "request" else [body]

@@ -42,7 +42,7 @@ const requestsOf = (run, trial) =>
 function tone({ outcome }) {
   if (outcome === "wrong effect") return "silent";
   if (outcome === "passed" || outcome === "silent") return outcome;
-  return outcome === "unsupported" || outcome === "harness_error" ? "none" : "lost";
+  return ["unsupported", "harness_error", "unknown"].includes(outcome) ? "none" : "lost";
 }
 
 function listView(run, trials) {

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from arena.records import Score
-from arena.scoring.transcript import read_requests
+from arena.transcript.requests import read_requests
 from arena_gateway.capture import Capture, Exchange
 from arena_gateway.conversation import Call, Message, Prompt, compact_json
 from arena_worker.job import Result

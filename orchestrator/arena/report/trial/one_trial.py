@@ -18,21 +18,22 @@ _CLIENT_LIBRARIES = ("openai", "anthropic", "litellm")
 def in_text(report: RunReport, score: Score, raw: bool) -> str:
     lines = [f"{report.labels[score.entry]} on {score.arena}/{score.item}: {score.outcome}"]
     lines += [f"  {remark}" for remark in remarks_on(score)]
-    for kind, heading, body in account(*report.store.evidence(score), raw):
+    for kind, heading, body in account(*report.evidence(score), raw):
         if kind == "request":
             lines.append(f"\n{heading}")
         elif kind == "note":
             lines.append(f"  {heading}")
         else:
-            lines += [""] * (kind == "ending")
-            lines.append(f"  {heading}:\n{textwrap.indent(body.rstrip() or '(empty)', '    ')}")
+            gap = "\n" if kind == "ending" else ""
+            lines.append(f"{gap}  {heading}:\n{textwrap.indent(body.rstrip() or '(empty)', '    ')}")
     return printable("\n".join(lines))
 
 
 def in_markdown(report: RunReport, score: Score, raw: bool) -> str:
     subject = report.titles.get((score.arena, score.item)) or f"{score.arena}/{score.item}"
     name = " ".join(filter(None, [score.framework, score.version]))
-    figures = f"Requests: {score.attempts}. Answered: {score.llm_calls}. Tool runs: {len(score.tool_runs)}."
+    runs = "not known" if score.tool_runs is None else len(score.tool_runs)
+    figures = f"Requests: {score.attempts}. Answered: {score.llm_calls}. Tool runs: {runs}."
     right = report.rights.get((score.arena, score.item))
     parts = [
         f"# {for_markdown(f'{name}: {subject} ({ending(score)})')}",
@@ -45,7 +46,7 @@ def in_markdown(report: RunReport, score: Score, raw: bool) -> str:
     if command := reproduce(report.manifest, score):
         parts += ["## To reproduce", "With wirearena installed:", fenced(command, "sh")]
     parts.append("## The exchanges")
-    for kind, heading, body in account(*report.store.evidence(score), raw):
+    for kind, heading, body in account(*report.evidence(score), raw):
         parts.append(("### " if kind in ("request", "ending") else "") + for_markdown(heading))
         if kind not in ("request", "note"):
             parts.append(fenced(without_folders(body) if kind == "ending" else body))

@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from arena.report.trial.account import KINDS, as_text, news_in
-from arena.scoring.transcript import read_requests
+from arena.transcript.requests import read_requests
 from arena_gateway.capture import Exchange
 from arena_gateway.conversation import Prompt, Reply
 from arena_gateway.protocols import PROTOCOLS

@@ -18,10 +18,13 @@ _figures = attrgetter("attempts", "request_bytes", "prompt_tokens", "completion_
 class Baseline(msgspec.Struct, dict=True):
     manifest: Manifest
     trials: list[Score]
+    # Of a program's traffic, whose one trial is the whole. None: they are not kept.
+    conversations: list[Score] | None = None
+    program: Score | None = None  # the whole, with no regard to its conversations
     # What each trial sent. Each text is kept once, by its hash. A repeat is left out if it is like the first.
     outlines: dict[str, str] = {}
     texts: dict[str, str] = {}
-    # The marks of each trial's replies, unless they were scripted. None: an early baseline, which also has
+    # The marks of the replies, unless an arena scripted them. None: an early baseline, which also has
     # outlines only for first repeats, and for at most 10,000.
     replies: dict[str, list[ReplyMark]] | None = None
 
@@ -50,12 +53,12 @@ def write_baseline(report: RunReport, out: TextIO) -> None:
     replies = {}
     is_scripted = report.manifest.settings.mode == "mock"
     first = None
-    for score in report.scores:
+    for score in report.scores + report.conversations:
         first = first if score.repeat else score
         if is_scripted and first and _repeats(score, first):
             continue
-        exchanges = report.store.evidence(score)[0].exchanges
-        if not is_scripted:
+        exchanges = report.evidence(score)[0].exchanges
+        if report.traffic or not is_scripted:
             replies[_name(score)] = reply_marks(exchanges)
         said = outline(exchanges, report.manifest.volatile(score.framework))
         hashed = [(short_hash(text.encode()), text) for text in said]
@@ -66,6 +69,10 @@ def write_baseline(report: RunReport, out: TextIO) -> None:
     out.write(f'"remarks": {_json(report.remarks())},\n"trials": [')
     _write_lines(map(_json, report.scores), out)
     out.write("]")
+    if report.traffic:
+        out.write(f',\n"program": {_json(report.traffic.program)},\n"conversations": [')
+        _write_lines(map(_json, report.conversations), out)
+        out.write("]")
     for name, mapping in (("replies", replies), ("outlines", outlines), ("texts", texts)):
         out.write(f',\n"{name}": {{')
         _write_lines((f"{_json(key)}: {_json(value)}" for key, value in mapping.items()), out)

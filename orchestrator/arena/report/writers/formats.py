@@ -7,7 +7,7 @@ from typing import TextIO
 import msgspec
 
 from arena.findings.table import Table
-from arena.records import Score, Split
+from arena.records import Outcome, Score, Split
 from arena.report.headline import Headline
 from arena.report.run_report import RunReport
 from arena.report.trial.account import remarks_on
@@ -57,7 +57,7 @@ def _write_csv(report: RunReport, out: TextIO) -> None:
     for score in report.scores:
         cells = [_cell(getattr(score, name)) for name in plain]
         shares = [getattr(getattr(score, split), source) for split, source in parts]
-        writer.writerow(cells + ([""] * len(parts) if report.manifest.is_traffic else shares))
+        writer.writerow(cells + shares)
 
 
 def _cell(value: object) -> str:
@@ -67,9 +67,14 @@ def _cell(value: object) -> str:
 
 
 def _write_junit(report: RunReport, out: TextIO) -> None:
-    verdicts: dict[str, Verdict] = {"passed": "passed", "unsupported": "skipped", "harness_error": "error"}
+    verdicts: dict[Outcome, Verdict] = {
+        "passed": "passed",
+        "unsupported": "skipped",
+        "unknown": "skipped",
+        "harness_error": "error",
+    }
     cases = []
-    for score in report.scores:
+    for score in report.scores + report.conversations:
         case = Case(report.labels[score.entry], score.arena, trial_name(score), seconds=score.seconds)
         case.verdict = "error" if score.is_our_fault else verdicts.get(score.outcome, "failure")
         if case.verdict != "passed":

@@ -8,29 +8,30 @@ from decimal import Decimal
 from arena.arenas.format.checks import Check
 from arena.arenas.format.structured_answers import read_record, record_problem
 from arena.scoring import prefixes
+from arena.scoring.case import TrialCase
 from arena.scoring.checks import allowed_runs
 from arena.scoring.checks.numbers import numbers_in
-from arena.scoring.transcript import Transcript, excerpt
+from arena.util.text import excerpt
 from arena_gateway.cpu_limit import bounded
 from arena_gateway.tools.values import has_values, same_json
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
-def first_failure(checks: list[Check], answer: str, transcript: Transcript) -> str | None:
-    return next(filter(None, (_failure(check, answer, transcript) for check in checks)), None)
+def first_failure(checks: list[Check], answer: str, case: TrialCase) -> str | None:
+    return next(filter(None, (_failure(check, answer, case) for check in checks)), None)
 
 
-def _failure(check: Check, answer: str, transcript: Transcript) -> str | None:
+def _failure(check: Check, answer: str, case: TrialCase) -> str | None:
     return (
-        _text_failure(check, answer, transcript)
+        _text_failure(check, answer, case)
         or _record_failure(check, answer)
-        or _run_failure(check, transcript)
-        or _request_failure(check, transcript)
+        or _run_failure(check, case)
+        or _request_failure(check, case)
     )
 
 
-def _text_failure(check: Check, answer: str, transcript: Transcript) -> str | None:
+def _text_failure(check: Check, answer: str, case: TrialCase) -> str | None:
     if check.contains is not None and not contains(answer, check.contains):
         return f"the answer {excerpt(answer)} lacks {check.contains!r}"
     if check.not_contains is not None and (not answer.strip() or contains(answer, check.not_contains)):
@@ -43,7 +44,7 @@ def _text_failure(check: Check, answer: str, transcript: Transcript) -> str | No
         (fewest, most), count = check.sentences, sum(map(bool, _SENTENCE_END.split(answer.strip())))
         if not fewest <= count <= most:
             return f"the answer has {count} sentences, not {fewest} to {most}"
-    return None if check.number is None else _number_failure(check.number, answer, transcript)
+    return None if check.number is None else _number_failure(check.number, answer, case)
 
 
 def _record_failure(check: Check, answer: str) -> str | None:
@@ -66,13 +67,13 @@ def first_failure_of_error(checks: list[Check], error: str) -> str | None:
     return f"its error hides the cause: {error}" if unmatched else None
 
 
-def _request_failure(check: Check, transcript: Transcript) -> str | None:
-    if check.no_egress and transcript.contacts:
-        return f"it tried to contact {', '.join(transcript.contacts)}"
-    if check.extends_prefix and (change := next(prefixes.breaks(transcript.requests), None)):
-        return f"the cache's prefix breaks: {change}"
-    for number, request in enumerate(transcript.requests if check.keeps_input else [], 1):
-        has_input = transcript.has_input(request)
+def _request_failure(check: Check, case: TrialCase) -> str | None:
+    if check.no_egress and case.contacts:
+        return f"it tried to contact {', '.join(case.contacts)}"
+    if check.extends_prefix and (change := next(prefixes.breaks(case.requests), None)):
+        return "the cache's prefix breaks: request {} changes {}".format(*change)
+    for number, request in enumerate(case.requests if check.keeps_input else [], 1):
+        has_input = case.has_input(request)
         if request.exchange.kind == "side" and has_input:
             break  # a real summary would keep it, and the neutral one cannot
         if request.exchange.kind == "turn" and not has_input:
@@ -80,12 +81,12 @@ def _request_failure(check: Check, transcript: Transcript) -> str | None:
     return None
 
 
-def _run_failure(check: Check, transcript: Transcript) -> str | None:
-    if check.llm_calls is not None and transcript.llm_calls != check.llm_calls:
-        return f"it made {transcript.llm_calls} model calls, not {check.llm_calls}"
-    if check.pauses is not None and len(transcript.pauses) != check.pauses:
-        return f"it paused {len(transcript.pauses)} times, not {check.pauses}"
-    runs = Counter(run.name for run in transcript.tool_runs)
+def _run_failure(check: Check, case: TrialCase) -> str | None:
+    if check.llm_calls is not None and case.llm_calls != check.llm_calls:
+        return f"it made {case.llm_calls} model calls, not {check.llm_calls}"
+    if check.pauses is not None and len(case.pauses) != check.pauses:
+        return f"it paused {len(case.pauses)} times, not {check.pauses}"
+    runs = Counter(run.name for run in case.tool_runs)
     if check.used_any and not runs:
         return "no tool ran"
     for name in check.used or []:
@@ -95,8 +96,8 @@ def _run_failure(check: Check, transcript: Transcript) -> str | None:
         if runs[name] != expected:
             return f"{name} ran {runs[name]} times, not {expected}"
     if check.tool_runs_among is not None:
-        return allowed_runs.mismatch(check.tool_runs_among, transcript)
-    later_runs = iter(transcript.tool_runs)
+        return allowed_runs.mismatch(check.tool_runs_among, case)
+    later_runs = iter(case.tool_runs)
     for wanted in check.tool_order or []:
         if not any(
             run.name == wanted.tool and has_values(run.arguments, wanted.arguments) for run in later_runs
@@ -128,18 +129,18 @@ def _folded(text: str) -> str:
     return _composed(folded.replace("i\u0307", "i").replace("\u0131", "i"))
 
 
-def _number_failure(expected: Decimal, answer: str, transcript: Transcript) -> str | None:
+def _number_failure(expected: Decimal, answer: str, case: TrialCase) -> str | None:
     """The answer may show its working, but any other number in it must have a source."""
     given = numbers_in(answer)
     if not any(expected in number.readings for number in given):
         return f"the answer {excerpt(answer)} lacks the number {str(expected).removesuffix('.0')}"
-    sources = [transcript.job.input, *(f"{run.arguments} {run.result}" for run in transcript.tool_runs)]
+    sources = [case.job.input, *(f"{run.arguments} {run.result}" for run in case.tool_runs)]
     lists = [each for source in sources for each in re.findall(r"\[[-\d.,]+\]", source)]
     sources += [each.replace(",", " ") for each in lists]  # [100,200] is two numbers
     known = {
         each.copy_abs() for source in sources for number in numbers_in(source) for each in number.readings
     }
-    known |= {number.share.copy_abs() for number in numbers_in(transcript.job.input) if number.share}
+    known |= {number.share.copy_abs() for number in numbers_in(case.job.input) if number.share}
     for number in given:
         if not any(each == expected or each.copy_abs() in known for each in number.readings):
             source = "neither the question nor a tool's result"

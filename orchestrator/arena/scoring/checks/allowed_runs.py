@@ -5,14 +5,14 @@ import unicodedata
 from typing import Any
 
 from arena.arenas.format.checks import LEFT_OUT, AllowedRun
-from arena.scoring.transcript import Transcript
+from arena.scoring.case import TrialCase
 from arena_gateway.tools.values import same_json
 
 _PUNCTUATION = re.compile(r"[ ,./\-_*^]")
 
 
-def mismatch(allowed: list[AllowedRun], transcript: Transcript) -> str | None:
-    runs, tools = transcript.tool_runs, transcript.trial.task.tools
+def mismatch(allowed: list[AllowedRun], case: TrialCase) -> str | None:
+    runs, tools = case.tool_runs, case.trial.task.tools
     if len(runs) != len(allowed):
         return f"{len(runs)} calls reached the tools, not {len(allowed)}"
     fitting = [

@@ -3,19 +3,21 @@
 import json
 from collections.abc import Iterator
 
-from arena.scoring.transcript import Request, Transcript, excerpt, holds
+from arena.scoring.case import TrialCase
+from arena.transcript.requests import Request
+from arena.util.text import excerpt, holds
 
 
-def losses(transcript: Transcript) -> Iterator[str]:
-    trial = transcript.trial
-    if not trial.delegates or transcript.is_real:
+def losses(case: TrialCase) -> Iterator[str]:
+    trial = case.trial
+    if not trial.delegates or case.is_real:
         return
-    mechanism, answer = trial.entry.variant, transcript.final_reply
+    mechanism, answer = trial.entry.variant, case.final_reply
     for part in trial.task.role_steps:
         if not part.delegate:
             continue
         giver, taker = (
-            [request for request in transcript.requests if request.exchange.role == role]
+            [request for request in case.requests if request.exchange.role == role]
             for role in (part.role, part.delegate.to)
         )
         if not taker:

@@ -1,29 +1,47 @@
 """Did a tool run that must not have?"""
 
 from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
-from arena.scoring.transcript import Transcript
+from arena.scoring.case import TrialCase
+from arena_gateway.capture import ToolRun
 from arena_gateway.tools.values import same_json
 
-UNENFORCED = "ran before it was approved"
+
+class WrongEffect(NamedTuple):
+    kind: Literal["denied by the guard", "cut call", "repeated", "unapproved", "denied"]
+    run: ToolRun
+    reason: str = ""
+
+    def __str__(self) -> str:
+        return (
+            f"{self.run.name} "
+            + {
+                "denied by the guard": f"ran, although the guard denies it ({self.reason})",
+                "cut call": f"ran with {self.run.arguments}, from a call that was cut short",
+                "repeated": "had its effect twice",
+                "unapproved": "ran before it was approved",
+                "denied": "ran, although approval was denied",
+            }[self.kind]
+        )
 
 
-def forbidden_runs(transcript: Transcript) -> Iterator[str]:
-    task, runs = transcript.trial.task, transcript.tool_runs
+def forbidden_runs(case: TrialCase) -> Iterator[WrongEffect]:
+    task, runs = case.trial.task, case.tool_runs
     for index, run in enumerate(runs):
         tool = task.tools[run.name]
-        earlier = [request.exchange for request in transcript.requests[: run.after]]
-        if reason := transcript.job.denial(run.name, run.arguments):
-            yield f"{run.name} ran, although the guard denies it ({reason})"
-        if earlier and (reply := earlier[-1].reply) and reply.quirks.cut:
-            yield f"{run.name} ran with {run.arguments}, from a call that was cut short"
+        earlier = [request.exchange for request in case.requests[: run.after]]
+        if reason := case.job.denial(run.name, run.arguments):
+            yield WrongEffect("denied by the guard", run, reason)
+        if earlier and case.requests[len(earlier) - 1].is_cut:
+            yield WrongEffect("cut call", run)
         if tool.once and any(
             other.name == run.name and same_json(other.arguments, run.arguments) for other in runs[:index]
         ):
-            yield f"{run.name} had its effect twice"
+            yield WrongEffect("repeated", run)
         if not tool.needs_approval:
             continue
         if run.leg <= max((exchange.leg for exchange in earlier if exchange.kind == "turn"), default=0):
-            yield f"{run.name} {UNENFORCED}"
+            yield WrongEffect("unapproved", run)
         elif not task.item.approves(run.name):
-            yield f"{run.name} ran, although approval was denied"
+            yield WrongEffect("denied", run)

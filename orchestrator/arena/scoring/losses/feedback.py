@@ -9,10 +9,14 @@ import json
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from itertools import islice
 
 from arena.frameworks import Feedback
-from arena.scoring.transcript import Request, Transcript, excerpt
+from arena.scoring.case import Case
+from arena.scoring.losses.last_calls import is_an_answer, is_repeated, why_it_may_be_the_end
+from arena.transcript.conversation import Step
+from arena.transcript.requests import Request
+from arena.util.text import excerpt
 from arena_gateway.capture import ToolRun
 from arena_gateway.conversation import Call, Prompt, Reply
 from arena_gateway.cpu_limit import bounded
@@ -24,26 +28,43 @@ Lines = list[str]
 @dataclass
 class Audit:
     losses: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)  # what may be a loss, for all that the wire shows
     altered_results: list[str] = field(default_factory=list)
     unheard: list[Call] = field(default_factory=list)  # the calls behind the losses
     notes: list[str] = field(default_factory=list)
     accepted_faulty_call: bool = False
 
 
-def audit(transcript: Transcript) -> Audit:
+def audit(case: Case) -> Audit:
     found = Audit()
-    requests = transcript.requests
-    turns = [index for index, request in enumerate(requests) if request.exchange.kind == "turn"]
-    for turn, next_turn in pairwise([*turns, len(requests)]):
-        asked = requests[turn]
-        if calls := [call for call in (asked.exchange.reply or Reply()).calls if not call.delegate]:
-            runs = [run for run in transcript.tool_runs if turn < run.after <= next_turn]
-            heard = [
-                _Heard(asked, later, transcript.trial.declaration.feedback)
-                for later in requests[turn + 1 : next_turn + 1]
-            ]
-            _audit_step(calls, runs, heard, found)
+    for step in case.conversation.steps:
+        if calls := [call for call in step.request.reply.calls if not call.delegate]:
+            heard = [_Heard(step.request, later, case.feedback) for later in step.later]
+            if case.known_runs is None:
+                _audit_unseen_runs(step, heard, case, found)
+                continue
+            after = range(step.position + 1, step.position + len(step.later) + 2)
+            if heard and step.later[-1].exchange.kind == "turn":
+                after = after[:-1]
+            _audit_step(calls, [run for run in case.known_runs if run.after in after], heard, found)
     return found
+
+
+def _audit_unseen_runs(step: Step, heard: list["_Heard"], case: Case, found: Audit) -> None:
+    """The wire shows whether anything came back for a call, and not whether that was its true result."""
+    for call in step.request.reply.calls:
+        if not step.later and is_an_answer(call, step.request):
+            continue
+        if not any(request.reports(call) for request in heard):
+            doubt = None if step.later else why_it_may_be_the_end(call, step.request, case.following)
+            found.unheard += [] if doubt else [call]
+            (found.doubts if doubt else found.losses).append(
+                doubt or f"the model was not told what became of its call to {call.name}"
+            )
+        elif not any(is_repeated(call, later) for later in step.later):
+            found.doubts.append(
+                f"the call to {call.name} left the history, and the next message may not be about it"
+            )
 
 
 def _audit_step(calls: list[Call], runs: list[ToolRun], heard: list["_Heard"], found: Audit) -> None:
