@@ -47,7 +47,7 @@ class ArenaResults:
         return {entry: scores for entry, scores in ran.items() if scores}
 
     @property
-    def transcript_of_all(self) -> Transcript:
+    def transcript(self) -> Transcript:
         return self.traffic.transcript if self.traffic else Transcript.of(self.store.exchanges())
 
     def item(self, score: Score) -> Item:
@@ -90,7 +90,7 @@ class ArenaResults:
                 return scores
         return []
 
-    def transcript(self, score: Score) -> TrialCase:
+    def case(self, score: Score) -> TrialCase:
         manifest = self.store.manifest
         task = Task(self.arena, self.item(score), manifest.settings)
         trial = Trial(score.entry, manifest.frameworks[score.framework].declaration, task, score.repeat)

@@ -13,8 +13,8 @@ WRONG_EFFECT: Final = "wrong effect"
 
 
 def harm(score: Score) -> int:
-    """How bad a counted trial is: 0 if it passed, and the higher the worse."""
-    return 0 if score.outcome == "passed" else harm_of(score).severity
+    """How bad a counted trial is: 0 if no loss is known, and the higher the worse."""
+    return 0 if score.outcome in ("passed", "unknown") else harm_of(score).severity
 
 
 def ending(score: Score) -> Ending:

@@ -1,6 +1,6 @@
 """Finds the earlier request that each one continues."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate
@@ -16,7 +16,7 @@ class _Link:
 
 
 def chains(requests: Iterable[Request]) -> list[list[Request]]:
-    """In the order in which they began. Chains that read alike are taken in turn."""
+    """In the order in which they began. Of chains that read alike, the latest goes on."""
     found: list[list[Request]] = []
     index = _Index()
     for request in requests:
@@ -35,7 +35,7 @@ def chains(requests: Iterable[Request]) -> list[list[Request]]:
 
 class _Index:
     def __init__(self) -> None:
-        self._awaiting: defaultdict[Hashable, deque[_Link]] = defaultdict(deque)
+        self._awaiting: defaultdict[Hashable, list[_Link]] = defaultdict(list)
         self._latest: dict[Hashable, _Link] = {}
 
     def add(self, link: _Link, marks: Iterable[Hashable]) -> None:
@@ -47,10 +47,10 @@ class _Index:
         """By the first clue that leads anywhere. A sure one may also lead to a request already continued."""
         for clue, is_sure in clues:
             links = self._awaiting.get(clue)
-            while links and links[0].is_continued:
-                links.popleft()
+            while links and links[-1].is_continued:
+                links.pop()
             if links:
-                return links[0]
+                return links[-1]
             if is_sure and clue in self._latest:
                 return self._latest[clue]
         return None

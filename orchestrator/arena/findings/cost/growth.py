@@ -39,17 +39,17 @@ def growth_curves(results: ArenaResults) -> list[GrowthCurve]:
 
 
 def _curve(results: ArenaResults, score: Score) -> GrowthCurve:
-    transcript = results.transcript(score)
+    case = results.case(score)
     sizes, tokens, dropped = [], [], []
-    for index, request in enumerate(transcript.requests):
+    for index, request in enumerate(case.requests):
         exchange = request.exchange
         if exchange.kind == "turn" and request.prompt and exchange.usage:
             sizes.append(len(exchange.request))
             tokens.append(exchange.usage.prompt)
             seen = "\n".join(message.text for message in request.prompt.messages)
-            given = [run.result for run in transcript.tool_runs if run.after <= index]
+            given = [run.result for run in case.tool_runs if run.after <= index]
             dropped.append(sum(max(0, given.count(result) - seen.count(result)) for result in set(given)))
-    summaries = sum(request.exchange.kind == "side" for request in transcript.requests)
+    summaries = sum(request.exchange.kind == "side" for request in case.requests)
     return GrowthCurve(score.entry, score.item, score.outcome, sizes, tokens, dropped, summaries)
 
 

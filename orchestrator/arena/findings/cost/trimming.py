@@ -28,11 +28,7 @@ def trimming_table(results: ArenaResults) -> list[Table]:
 
 
 def _what_it_keeps(score: Score, results: ArenaResults) -> str:
-    transcript = results.transcript(score)
-    if all(
-        transcript.has_input(each)
-        for each in transcript.requests
-        if each.exchange.kind == "turn" and each.prompt
-    ):
+    case = results.case(score)
+    if all(case.has_input(each) for each in case.requests if each.exchange.kind == "turn" and each.prompt):
         return "keeps the question and a valid history"
     return "leaves the question to its summary, and keeps a valid history"

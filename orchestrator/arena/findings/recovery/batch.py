@@ -44,14 +44,14 @@ def batch_results(results: ArenaResults) -> list[BatchResult]:
 
 
 def _heard(results: ArenaResults, score: Score) -> Heard | Outcome:
-    transcript = results.transcript(score)
-    replies = [request.exchange.reply for request in transcript.requests]
+    case = results.case(score)
+    replies = [request.exchange.reply for request in case.requests]
     at = next((index for index, reply in enumerate(replies) if reply and len(reply.calls) > 1), None)
     if at is None or not (batch := replies[at]):
         return score.outcome
     if at == len(replies) - 1 and score.outcome == "raised":
         return Heard.RAISES
-    unheard = feedback.audit(transcript).unheard
+    unheard = feedback.audit(case).unheard
     good, broken = ([c not in unheard for c in batch.calls if bool(c.fault) is bad] for bad in (False, True))
     if not broken:
         return Heard.BOTH if all(good) else Heard.ONE_ONLY if any(good) else Heard.NEITHER

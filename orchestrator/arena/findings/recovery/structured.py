@@ -53,10 +53,10 @@ def record_requests(results: ArenaResults) -> list[RecordRequest]:
 
 
 def _means(results: ArenaResults, score: Score) -> list[str]:
-    transcript = results.transcript(score)
-    fields = set((transcript.trial.task.output_schema or {}).get("properties", []))
+    case = results.case(score)
+    fields = set((case.trial.task.output_schema or {}).get("properties", []))
     means = []
-    for prompt in (request.prompt for request in transcript.requests if request.prompt and fields):
+    for prompt in (request.prompt for request in case.requests if request.prompt and fields):
         if prompt.response_format:
             means.append("strict format" if prompt.response_format.get("strict") else "format")
         if any(fields <= set(tool.parameters.get("properties") or []) for tool in prompt.tools):

@@ -44,21 +44,21 @@ def pause_trials(results: ArenaResults) -> list[PauseTrial]:
 
 
 def _trial(results: ArenaResults, score: Score) -> PauseTrial:
-    transcript = results.transcript(score)
-    gated = {name for name, tool in transcript.trial.task.tools.items() if tool.needs_approval}
+    case = results.case(score)
+    gated = {name for name, tool in case.trial.task.tools.items() if tool.needs_approval}
     first_legs: dict[tuple[str, str], int] = {}
     repeated = sum(
         first_legs.setdefault((run.name, compact_json(run.arguments)), run.leg) < run.leg
-        for run in transcript.tool_runs
+        for run in case.tool_runs
     )
     return PauseTrial(
         entry=score.entry,
         item=score.item,
         approved=results.item(score).decision == "approve",
         paused=bool(score.pauses),
-        ran_early=any(run.kind == "unapproved" for run in effects.forbidden_runs(transcript)),
-        ran=any(run.name in gated for run in transcript.tool_runs),
-        heard=_heard(transcript, gated),
+        ran_early=any(run.kind == "unapproved" for run in effects.forbidden_runs(case)),
+        ran=any(run.name in gated for run in case.tool_runs),
+        heard=_heard(case, gated),
         resumed=bool(score.pauses) and score.answer is not None,
         repeated_runs=repeated,
         state_bytes=score.state_bytes,
@@ -66,19 +66,19 @@ def _trial(results: ArenaResults, score: Score) -> PauseTrial:
     )
 
 
-def _heard(transcript: TrialCase, gated: set[str]) -> Told:
-    replies = (request.exchange.reply for request in transcript.requests)
+def _heard(case: TrialCase, gated: set[str]) -> Told:
+    replies = (request.exchange.reply for request in case.requests)
     if not any(call.name in gated for reply in replies if reply for call in reply.calls):
         return Told.NEVER_CALLED
-    if any(call.name in gated for call in feedback.audit(transcript).unheard):
+    if any(call.name in gated for call in feedback.audit(case).unheard):
         return Told.NOTHING
-    if any(run.name in gated for run in transcript.tool_runs):
+    if any(run.name in gated for run in case.tool_runs):
         return Told.RESULT
-    return Told.REASON if was_told(transcript, DENIAL) else Told.OTHER_WORDS
+    return Told.REASON if was_told(case, DENIAL) else Told.OTHER_WORDS
 
 
-def was_told(transcript: TrialCase, text: str) -> bool:
-    prompts = (request.prompt for request in transcript.requests if request.prompt)
+def was_told(case: TrialCase, text: str) -> bool:
+    prompts = (request.prompt for request in case.requests if request.prompt)
     return any(text in prompt.text_of("tool") + prompt.text_of("user") for prompt in prompts)
 
 

@@ -1,7 +1,7 @@
 """A program's conversations, each with its cost and its verdict."""
 
 from arena.findings.results import ArenaResults, dollars
-from arena.findings.table import Table
+from arena.findings.table import Subject, Table
 from arena.util.text import one_line
 
 _MOST_ROWS = 40
@@ -32,4 +32,5 @@ def conversations_table(results: ArenaResults) -> list[Table]:
     notes.append(
         "A verdict is read from the wire, which shows neither tool runs nor what the program printed."
     )
-    return [Table("Conversations", _COLUMNS, rows, notes)]
+    subjects = [Subject(score.entry, score.item) for score in shown]
+    return [Table("Conversations", _COLUMNS, rows, notes, row_subjects=subjects)]

@@ -19,7 +19,7 @@ _MOST_REMARKS = 20
 
 
 def wire_tables(results: ArenaResults) -> list[Table]:
-    transcript = results.transcript_of_all
+    transcript = results.transcript
     requests = transcript.requests
     calls = Counter(
         call.name for each in requests if each.exchange.reply for call in each.exchange.reply.calls

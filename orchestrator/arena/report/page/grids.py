@@ -34,7 +34,9 @@ def tone(trials: list[Score]) -> str:
     if not counted(trials):
         return "none"
     worst = ending(max(counted(trials), key=harm))
-    return {"passed": "passed", "silent": "silent", WRONG_EFFECT: "silent"}.get(worst, "lost")
+    return {"passed": "passed", "unknown": "none", "silent": "silent", WRONG_EFFECT: "silent"}.get(
+        worst, "lost"
+    )
 
 
 def linked_grid(table: Table, links: Links, results: ArenaResults | None = None) -> Grid:

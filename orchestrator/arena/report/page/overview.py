@@ -18,6 +18,7 @@ from arena.util.text import one_line
 _MOST_LINKED_ITEMS = 20
 _WORDS = {
     "passed": "ok",
+    "unknown": "not known",
     "timed_out": "timeout",
     "unsupported": "n/a",
     "harness_error": "our error",
