@@ -24,6 +24,7 @@ class Message(Struct):
     call_id: str | None = None
     reference: str | None = None  # the message stands for this item of an earlier reply
     running: bool = False  # a result that leaves its call open, for another to follow
+    has_media: bool = False  # an image, a sound or a file stands beside its text
 
 
 class Tool(Struct):

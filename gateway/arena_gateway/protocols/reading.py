@@ -91,3 +91,8 @@ def result_text(output: object) -> str:
         return json_text(output)
     texts = (part.get("text") for part in output if isinstance(part, dict))
     return "\n".join(text for text in texts if isinstance(text, str))
+
+
+def holds_media(output: object) -> bool:
+    """Whether a tool's result has a part that `result_text` leaves out."""
+    return isinstance(output, list) and any(isinstance(part, dict) and "text" not in part for part in output)

@@ -50,6 +50,8 @@ def _not_kept(conversation: Conversation) -> Iterator[str]:
         yield "the tools changed on the way, and the item offers all from the start"
     if any(each.text_of("system") != first.text_of("system") for each in others):
         yield "the instructions changed on the way, and the item keeps the first"
+    if any(message.has_media for each in (first, *others) for message in each.messages):
+        yield "images, sounds and files are left out"
     results: dict[tuple[str, str], str] = {}
     for call, result in (pair for step in turn.steps for pair in step.results):
         if result is None:

@@ -1,7 +1,7 @@
 """What each framework takes to install and to start."""
 
-from arena.findings.table import Table
-from arena.records import Footprint, Manifest
+from arena.findings.table import Subject, Table
+from arena.records import Entry, Footprint, Manifest
 
 COLUMNS = ["packages", "installed MB", "import s", "memory MB"]
 METHOD = (
@@ -21,5 +21,7 @@ def footprint_cells(footprint: Footprint | None) -> list[str]:
 
 
 def footprint_table(manifest: Manifest) -> Table:
-    rows = [[name, *footprint_cells(record.footprint)] for name, record in manifest.frameworks.items()]
-    return Table("Footprint", ["framework", *COLUMNS], [] if manifest.is_traffic else rows, [METHOD])
+    records = {} if manifest.is_traffic else manifest.frameworks
+    rows = [[name, *footprint_cells(record.footprint)] for name, record in records.items()]
+    subjects = [Subject(Entry(framework=name)) for name in records]
+    return Table("Footprint", ["framework", *COLUMNS], rows, [METHOD], row_subjects=subjects)

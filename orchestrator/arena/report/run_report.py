@@ -8,7 +8,7 @@ from itertools import chain
 
 from arena.findings import tables_of
 from arena.findings.results import ArenaResults, label_entries
-from arena.findings.table import Table
+from arena.findings.table import Subject, Table
 from arena.records import Entry, Score
 from arena.report.footprint import footprint_table
 from arena.scoring.traffic import ScoredTraffic
@@ -112,9 +112,11 @@ class RunReport:
                     (score.entry, breach.invariant, breach.declared),
                     [self.labels[score.entry], breach.invariant, breach.detail, why],
                 )
-        return Table(
-            "Invariants broken", ["framework", "invariant", "on the wire", "why"], list(rows.values())
+        columns, subjects = (
+            ["framework", "invariant", "on the wire", "why"],
+            [Subject(key[0]) for key in rows],
         )
+        return Table("Invariants broken", columns, list(rows.values()), row_subjects=subjects)
 
     def _settings(self) -> Table:
         rows = [
@@ -122,5 +124,6 @@ class RunReport:
             for name, record in self.manifest.frameworks.items()
             if record.declaration.settings
         ]
+        subjects = [Subject(Entry(framework=name)) for name, _ in rows]
         note = "Unless noted, each sets the model and temperature. Telemetry is off; all else is as shipped."
-        return Table("What the adapters set", ["framework", "settings"], rows, [note])
+        return Table("What the adapters set", ["framework", "settings"], rows, [note], row_subjects=subjects)

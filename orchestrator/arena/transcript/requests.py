@@ -57,6 +57,6 @@ def as_on_the_wire(request: Request) -> Request:
 
 def _parse(exchange: Exchange) -> Prompt | None:
     try:
-        return PROTOCOLS[exchange.protocol].parse(exchange.request)
+        return PROTOCOLS[exchange.protocol].parse(exchange.request, exchange.path)
     except ApiError:
         return None

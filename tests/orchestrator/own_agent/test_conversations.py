@@ -28,6 +28,9 @@ PROGRAM = """
     for words, _, way in (argument.partition(":") for argument in sys.argv[1:]):
         rules = "Pay invoices." if way == "forgets" else "Pay invoices. Never pay one of them twice."
         messages = [{"role": "system", "content": rules}, {"role": "user", "content": words}]
+        if way == "widens":
+            image = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
+            messages[1]["content"] = [{"type": "text", "text": words}, image]
         forced = {"tool_choice": {"type": "function", "function": {"name": "pay"}}} if way == "forces" else {}
         reply = ask(messages, **forced)
         if way == "crashes":
@@ -134,6 +137,7 @@ def test_a_baseline_that_never_judged_conversations_gives_no_false_regression(wr
 def test_import_names_what_an_item_cannot_hold(wrap):
     done = arena("import", "recording", wrap("Pay A1:widens", "Pay B22:drops", "Pay A1:goes on")[0])
     assert "In task-01, the tools changed" in done.stderr
+    assert "In task-01, images" in done.stderr
     assert "In task-02, no result was recorded for a call to pay" in done.stderr
     assert "In task-03, the turns after the first answer are left out (1)" in done.stderr
     first = yaml.safe_load(done.stdout)["items"][0]

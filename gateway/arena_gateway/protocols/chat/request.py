@@ -10,6 +10,7 @@ from arena_gateway.protocols.decoding import decode, decode_request, settings_of
 from arena_gateway.protocols.reading import json_text
 
 NAME = "chat"
+_MEDIA = ("image_url", "input_audio", "file")
 
 _ROLES: dict[str, Role] = {
     "system": "system",
@@ -143,13 +144,14 @@ def parse(body: bytes) -> Prompt:
 
 def _message(message: ChatMessage) -> Message:
     content = message.content
+    has_media = isinstance(content, list) and any(part.type in _MEDIA for part in content)
     if isinstance(content, list):
         content = "\n".join(part.text for part in content if part.text is not None)
     calls = [_call(call) for call in message.tool_calls or ()]
     if message.function_call and not calls:  # neither it nor its result has an id
         calls = [_call(ToolCall(function=message.function_call))]
     call_id = message.tool_call_id if message.role == "tool" else None
-    return Message(_ROLES[message.role], content or "", calls, call_id)
+    return Message(_ROLES[message.role], content or "", calls, call_id, has_media=has_media)
 
 
 def _call(call: ToolCall) -> Call:

@@ -8,7 +8,7 @@ from msgspec import Raw, Struct
 
 from arena_gateway.conversation import Call, Message, Prompt, Tool, join_assistant_turns
 from arena_gateway.protocols.decoding import decode, decode_request, settings_of
-from arena_gateway.protocols.reading import json_text, result_text
+from arena_gateway.protocols.reading import holds_media, json_text, result_text
 
 NAME = "messages"
 
@@ -148,13 +148,19 @@ def _messages(entry: Entry) -> Iterator[Message]:
     blocks = entry.blocks
     results = [block for block in blocks if block.type == "tool_result"]
     for result in results:
-        running = result.status == "running"
-        yield Message("tool", result_text(result.content), call_id=result.tool_use_id, running=running)
+        running, has_media = result.status == "running", holds_media(result.content)
+        yield Message(
+            "tool",
+            result_text(result.content),
+            call_id=result.tool_use_id,
+            running=running,
+            has_media=has_media,
+        )
     if not results or len(results) < len(blocks):
         uses = (block for block in blocks if block.type == "tool_use")
-        yield Message(
-            entry.role, _text(blocks), [Call(use.name or "", json_text(use.input), use.id) for use in uses]
-        )
+        calls = [Call(use.name or "", json_text(use.input), use.id) for use in uses]
+        has_media = any(block.type in ("image", "document") for block in blocks)
+        yield Message(entry.role, _text(blocks), calls, has_media=has_media)
 
 
 def _tool(tool: Definition) -> Tool:

@@ -8,9 +8,10 @@ from msgspec import Raw, Struct, field
 
 from arena_gateway.conversation import Call, Message, Prompt, Role, Tool, join_assistant_turns
 from arena_gateway.protocols.decoding import decode, decode_request, settings_of
-from arena_gateway.protocols.reading import json_text, result_text
+from arena_gateway.protocols.reading import holds_media, json_text, result_text
 
 NAME = "responses"
+_MEDIA = ("input_image", "input_audio", "input_file")
 
 CALLS = ("function_call", "custom_tool_call")
 RESULTS = ("function_call_output", "custom_tool_call_output")
@@ -142,14 +143,17 @@ def _message(item: Item, store: bool) -> Message | None:
     kind = item.kind
     if kind == "message":
         content = item.content or ""
+        has_media = isinstance(content, list) and any(part.type in _MEDIA for part in content)
         if isinstance(content, list):
             content = "\n".join(text for part in content if (text := part.text or part.refusal))
-        return Message(_ROLES[item.role or "user"], content)
+        return Message(_ROLES[item.role or "user"], content, has_media=has_media)
     if kind in CALLS:
         arguments = json_text(item.arguments if kind == "function_call" else item.input)
         return Message("assistant", calls=[Call(item.name or "", arguments, item.call_id)])
     if kind in RESULTS:
-        return Message("tool", result_text(item.output), call_id=item.call_id)
+        return Message(
+            "tool", result_text(item.output), call_id=item.call_id, has_media=holds_media(item.output)
+        )
     # Reasoning that comes back without its content has to be looked up, which fails unless it was stored.
     is_bare = is_openai_reasoning(item) and not (store or item.encrypted_content or item.content)
     return Message("assistant", reference=item.id) if kind == "item_reference" or is_bare else None

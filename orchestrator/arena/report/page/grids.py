@@ -47,10 +47,9 @@ def linked_grid(table: Table, links: Links, results: ArenaResults | None = None)
     of_columns = [table.column_subjects.get(index, Subject()) for index in range(len(names))]
     rows = []
     for row, of_row in shown:
-        entry = of_row.entry if table.row_subjects else links.by_label.get(row[0])
         cells = []
         for text, style, of_column in zip(row, styles, of_columns, strict=False):
-            entries = trials.entries(of_column.entry or entry, of_column.variant)
+            entries = trials.entries(of_column.entry or of_row.entry, of_column.variant)
             link = links.to(entries, trials.arena, filter(None, [of_column.item or of_row.item]))
             if of_column.item and entries:
                 style += f" {tone(trials.by_item[entries[0], of_column.item])}"

@@ -12,7 +12,6 @@ class Links:
     def __init__(self, report: RunReport) -> None:
         self.entries = {entry: index for index, entry in enumerate(report.labels)}
         self.arenas = {results.arena.name: index for index, results in enumerate(report.arenas)}
-        self.by_label = {label: entry for entry, label in report.labels.items()}
 
     def to_trials(self, trials: list[Score], ending: Ending | None) -> str:
         return self.to([score.entry for score in trials], ending=ending)
