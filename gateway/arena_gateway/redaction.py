@@ -82,6 +82,11 @@ def is_surely_secret(key: str) -> bool:
     return (is_odd or len(key) >= 16) and not _STAND_IN.search(key)
 
 
+def pieces_of(stream: bytes, fields: Sequence[str]) -> list[re.Match[bytes]]:
+    """The JSON texts whose names match one of `fields`. Group 1 is what stands between their quotes."""
+    return list(re.finditer(_PIECE % "|".join(fields).encode(), stream))
+
+
 class Masker:
     """Overwrites secrets with as many asterisks, so that lengths and chunk boundaries hold."""
 
@@ -126,7 +131,7 @@ class Masker:
 
     def mask_pieces(self, stream: bytes, fields: Sequence[str]) -> bytes:
         """Masks a secret that is spelled out over the JSON texts whose names match one of `fields`."""
-        pieces = list(re.finditer(_PIECE % "|".join(fields).encode(), stream)) if self._secrets else []
+        pieces = pieces_of(stream, fields) if self._secrets else []
         joined = b"".join(piece[1] for piece in pieces)
         if (masked := self.mask(joined)) == joined:
             return stream

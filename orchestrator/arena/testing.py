@@ -12,6 +12,7 @@ from arena.own_agent.proxy import Proxy, unserved_provider
 from arena.own_agent.scripts import load_script
 from arena_gateway.capture import Exchange
 from arena_gateway.conversation import Call
+from arena_gateway.scripted.task_script import TaskScript
 from arena_gateway.server.app import Gateway
 from arena_gateway.server.session import Session
 from arena_gateway.sources import Source
@@ -41,11 +42,18 @@ class Model:
     @property
     def tool_calls(self) -> list[Call]:
         """The calls that the model made. Whether they ran is the agent's own affair."""
-        return [call for exchange in self.exchanges if exchange.reply for call in exchange.reply.calls]
+        whole = (each for each in self.exchanges if not (each.kind == "fault" and each.error))
+        return [call for exchange in whole if exchange.reply for call in exchange.reply.calls]
 
-    def script(self, steps: list[object] | str | Path, *, allow_unplayed: bool = False) -> None:
+    def script(
+        self,
+        steps: list[object] | str | Path,
+        *,
+        faults: Sequence[str | int] = (),
+        allow_unplayed: bool = False,
+    ) -> None:
         """Answers from these steps, or from a YAML file of them. The test fails if any is not reached."""
-        self._play(Playing.of(load_script(steps if isinstance(steps, list) else Path(steps))), allow_unplayed)
+        self._play(load_script(steps if isinstance(steps, list) else Path(steps)), faults, allow_unplayed)
 
     def replay(
         self,
@@ -56,10 +64,10 @@ class Model:
         allow_unplayed: bool = False,
     ) -> None:
         """Answers from a recording. The test fails on a miss, and if a reply or a fault is not reached."""
-        if isinstance(volatile, str) or isinstance(faults, str):
+        if isinstance(volatile, str):
             raise TypeError("`volatile` and `faults` each take a list")
         recording = Proxy("replay", recording=str(run), volatile=volatile)
-        self._play(Playing.of(recording.source, list(map(str, faults))), allow_unplayed)
+        self._play(recording.source, faults, allow_unplayed)
 
     def failed_request(self) -> str | None:
         """Why the gateway could not answer a request, if there was one such."""
@@ -78,7 +86,10 @@ class Model:
     async def deliver(self, exchange: Exchange, connection: Connection) -> None:
         await self._source.deliver(exchange, connection)
 
-    def _play(self, playing: Playing, allow_unplayed: bool) -> None:
+    def _play(self, source: TaskScript | Source, faults: Sequence[str | int], allow_unplayed: bool) -> None:
+        if isinstance(faults, str):
+            raise TypeError("`volatile` and `faults` each take a list")
+        playing = Playing.of(source, list(map(str, faults)))
         self._source = playing.source
         if not allow_unplayed:
             self._to_be_played.append(playing)

@@ -82,6 +82,10 @@ class Route(ABC):
         """The request with all that its URL says, and in a fixed order where the order says nothing."""
         return request
 
+    def is_the_models(self, part: Json) -> bool:
+        """Whether a member of one of a request's lists repeats an earlier reply."""
+        return part.get("role") == "assistant"
+
     # The reply
 
     @abstractmethod

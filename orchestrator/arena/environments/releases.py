@@ -12,7 +12,15 @@ from uv import find_uv_bin
 from arena.environments.venv import PYTHONS
 from arena.errors import InputError
 
-_LOOK_UP = ["pip", "compile", "--quiet", "--color=never", "--no-deps", "--format=pylock.toml"]
+_LOOK_UP = [
+    "pip",
+    "compile",
+    "--quiet",
+    "--color=never",
+    "--no-deps",
+    "--format=pylock.toml",
+    "--no-python-downloads",
+]
 _NOT_ASKED = re.compile(r"network was disabled|401 Unauthorized|403 Forbidden")
 
 

@@ -7,6 +7,7 @@ from arena.transcript.conversation import Conversation
 from arena.transcript.linking import chains
 from arena.transcript.requests import Request, as_on_the_wire, read_requests
 from arena_gateway.capture import Exchange
+from arena_gateway.protocols import PROTOCOLS
 
 
 @dataclass(frozen=True)
@@ -16,5 +17,6 @@ class Transcript:
 
     @classmethod
     def of(cls, exchanges: Iterable[Exchange]) -> "Transcript":
-        requests = list(map(as_on_the_wire, read_requests(exchanges)))
+        chats = (exchange for exchange in exchanges if exchange.protocol in PROTOCOLS)
+        requests = list(map(as_on_the_wire, read_requests(chats)))
         return cls(requests, list(map(Conversation, chains(requests))))

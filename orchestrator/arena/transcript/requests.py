@@ -39,8 +39,7 @@ def read_requests(exchanges: Iterable[Exchange]) -> Iterator[Request]:
             if prompt.store and exchange.reply_id:
                 spoken = PROTOCOLS[exchange.protocol].read_reply(exchange.response).reply
                 history.remember(exchange.reply_id, prompt, spoken or Reply())
-        quirks = exchange.reply and exchange.reply.quirks
-        yield Request(exchange, prompt, is_cut=bool(quirks and quirks.cut))
+        yield Request(exchange, prompt, is_cut=bool(exchange.reply and exchange.reply.quirks.cut))
 
 
 def as_on_the_wire(request: Request) -> Request:

@@ -1,15 +1,20 @@
 """The real frameworks, in their own environments. One that cannot be installed fails these."""
 
 import os
+from collections import defaultdict
+from operator import attrgetter
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 from support import SHOP, captures, figures, run, write
 from support import arena as command
 from support.disturbed import a_new_process_for_each_trial, shuffled_trials
 
 from arena.arenas.builtin import built_in_names as arena_names
 from arena.frameworks import built_in_names, load_framework
+from arena.scoring.traffic import ScoredTraffic
+from arena.store import read_run
 
 MAIN = ["langgraph", "openai_agents", "pydantic_ai"]
 # `make test` runs these tests on the main frameworks, and `make test-all` on all of them too.
@@ -166,3 +171,18 @@ def test_each_cure_is_of_a_real_loss_and_hardening_loses_nothing(whole_run, fram
     claimed = {item for cure in load_framework(framework).declaration.hardened for item in cure.cures}
     # LangGraph's hook for a 200 with no output cures it on Responses and Messages, and not on Chat.
     assert (claimed & seen) - cured == ({"odd-no-choices"} if framework == "langgraph" else set())
+
+
+@each_run
+def test_the_wire_alone_accuses_no_trial_that_passed_and_finds_most_silent_losses(whole_run):
+    verdicts = defaultdict(list)
+    with read_run(whole_run.folder) as store:
+        for score in filter(attrgetter("attempts"), list(store.scores())):
+            capture, legs = store.evidence(score)
+            status = int(legs[-1].status != "answered")
+            ended = replace(score, outcome="raised" if status else "passed", exit_status=status)
+            seen = ScoredTraffic(ended, capture.exchanges).whole
+            verdicts[score.outcome, seen.outcome in ("silent", "failed")].append((score.key, seen.cause))
+    assert verdicts["passed", False]
+    assert verdicts["passed", True] == []
+    assert len(verdicts["silent", True]) > len(verdicts["silent", False])

@@ -47,7 +47,7 @@ def test_text_beside_results_is_the_users():
     turn["content"][0]["content"] = [{"type": "text", "text": "17"}, {"type": "image", "source": {}}]
     turn["content"].append({"type": "text", "text": "Hurry."})
     prompt = parse("messages", request("messages", [turn]))
-    assert prompt.messages == [Message("tool", "17", call_id="a"), Message("user", "Hurry.")]
+    assert prompt.messages == [Message("tool", "17", call_id="a", has_media=True), Message("user", "Hurry.")]
 
 
 def test_input_may_be_a_text():

@@ -22,13 +22,18 @@ def chat(*replies, system="Use metres."):
         request = json.dumps({"model": "m", "messages": messages}).encode()
         exchange = Exchange(protocol="chat", kind="turn", real=True, request=request, status=200)
         usage = Usage(len(request), len(reply), estimated=False)
-        exchanges.append(replace(exchange, response=secrets.token_bytes(), reply=Reply(reply), usage=usage))
+        choice = {"message": {"role": "assistant", "content": reply}, "finish_reason": "stop"}
+        response = json.dumps({"id": secrets.token_hex(), "choices": [choice]}).encode()
+        exchanges.append(replace(exchange, response=response, reply=Reply(reply), usage=usage))
         messages.append({"role": "assistant", "content": reply})
     return exchanges
 
 
 def early(document):
     del document["replies"]
+    if "program" in document:
+        document["trials"] = [document.pop("program")]
+        del document["conversations"]
     document["outlines"] = {name: each for name, each in document["outlines"].items() if "#" not in name}
     for trial in document["trials"]:
         del trial["requests_hash"]

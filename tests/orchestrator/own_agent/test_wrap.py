@@ -119,7 +119,7 @@ def test_a_script_or_a_recording_that_is_left_unplayed_fails_unless_allowed(reco
     }
     for what, source in sources.items():
         assert f"1 of the {what}" in wrap(tmp_path / what, *source, *program, expect=1).stderr
-        assert trials_of(tmp_path / what)[0]["outcome"] == "failed"
+        assert trials_of(tmp_path / what)[0]["outcome"] == "silent"  # it stopped at a call
         wrap(tmp_path / f"{what} allowed", *source, "--allow-unplayed", *program)
 
 

@@ -8,6 +8,7 @@ from arena_gateway.protocols.openai.tokens import OpenAITokens
 from arena_gateway.protocols.reading import Json, text_at
 from arena_gateway.protocols.responses import items, reading, request, rules, writing
 
+_MODELS_ITEMS = ("reasoning", "function_call", "custom_tool_call", "item_reference")
 _NOT_KEPT = "previous_response_not_found"
 
 
@@ -31,6 +32,9 @@ class Responses(OpenAIProtocol):
     def form_for_matching(self, request: Json, path: str) -> Json:
         sort_results(request, "input", _call_answered)
         return request
+
+    def is_the_models(self, part: Json) -> bool:
+        return super().is_the_models(part) or part.get("type") in _MODELS_ITEMS or part.keys() == {"id"}
 
     def read_reply(self, body: bytes) -> Reading:
         return reading.read_reply(body)

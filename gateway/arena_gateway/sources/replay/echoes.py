@@ -8,9 +8,9 @@ from typing import Any
 import msgspec
 
 from arena_gateway.conversation import Reading, Reply
+from arena_gateway.protocols.base import Route
 from arena_gateway.protocols.reading import Json, documents, load
 
-_MODELS_ITEMS = ("reasoning", "function_call", "custom_tool_call", "item_reference")
 _OPAQUE_FIELDS = ("id", "signature", "encrypted_content", "data")  # which a client can only send back
 _PLACE = "<echo>"
 
@@ -61,7 +61,7 @@ class Said:
         return _swapped(echo.parts, pairs)
 
 
-def split_echoes(request: Json) -> tuple[Json, list[Echo]]:
+def split_echoes(request: Json, route: Route) -> tuple[Json, list[Echo]]:
     """The request with a placeholder for each echo, and the echoes."""
     rest: Json = {}
     echoes = []
@@ -70,10 +70,11 @@ def split_echoes(request: Json) -> tuple[Json, list[Echo]]:
             rest[name] = _PLACE
             echoes.append(Echo(value, is_link=True))
         elif isinstance(value, dict):
-            rest[name], inner = split_echoes(value)
+            rest[name], inner = split_echoes(value, route)
             echoes += inner
         elif isinstance(value, list):
-            runs = [(is_echo, list(parts)) for is_echo, parts in groupby(value, _is_the_models)]
+            by_author = groupby(value, lambda part: isinstance(part, dict) and route.is_the_models(part))
+            runs = [(is_echo, list(parts)) for is_echo, parts in by_author]
             rest[name] = [part for is_echo, parts in runs for part in ([_PLACE] if is_echo else parts)]
             echoes += [Echo(parts) for is_echo, parts in runs if is_echo]
         else:
@@ -91,12 +92,6 @@ def leaves(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
     elif isinstance(value, list):
         for part in value:
             yield from leaves(part, key)
-
-
-def _is_the_models(part: object) -> bool:
-    if not isinstance(part, dict):
-        return False
-    return part.get("role") == "assistant" or part.get("type") in _MODELS_ITEMS or part.keys() == {"id"}
 
 
 def _swapped(value: Any, pairs: Mapping[str, str]) -> Any:

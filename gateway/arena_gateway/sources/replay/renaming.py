@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from arena_gateway.capture import Exchange
 from arena_gateway.conversation import Reply
 from arena_gateway.protocols import ROUTES
+from arena_gateway.redaction import pieces_of
 
 Renames = Mapping[str, str]
 _Edit = tuple[int, int, bytes]  # a start, an end, and what comes in their place
 
 _TELLING_LENGTH = 6  # a shorter id may be in a text by chance, so it counts only in a field for an id
-_PIECE = rb'"(?:%s)":\s*"((?:[^"\\]++|\\.)*+)"'
 
 
 def rename(document: bytes, renames: Renames) -> bytes:
@@ -51,7 +51,7 @@ def _edits(document: bytes, renames: Renames) -> Iterator[_Edit]:
 
 def _edits_of_reply(body: bytes, renames: Renames, streamed_fields: Sequence[str]) -> Iterator[_Edit]:
     """A stream may spell an id out in pieces. Then the first of them gets all of the new one."""
-    pieces = list(re.finditer(_PIECE % "|".join(streamed_fields).encode(), body))
+    pieces = pieces_of(body, streamed_fields)
     for edit in _edits(body, renames):
         if not any(piece.start(1) <= edit[0] < piece.end(1) for piece in pieces):
             yield edit

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from arena_gateway.capture import Exchange
-from arena_gateway.protocols import PROTOCOLS
+from arena_gateway.protocols import PROTOCOLS, ROUTES
 from arena_gateway.protocols.reading import load
 from arena_gateway.sources.replay.echoes import Echo, Said, leaves, split_echoes
 from arena_gateway.sources.replay.renaming import Renames, rename, rename_in_reply
@@ -123,7 +123,7 @@ class Twins:
     def _read(self, exchange: Exchange, is_sent: bool = False) -> _Request:
         if (document := load(exchange.request)) is None:
             return _Request(self._key_of(exchange, exchange.request), [], [])
-        rest, echoes = split_echoes(document)
+        rest, echoes = split_echoes(document, ROUTES[exchange.protocol])
         echoed, ids = [], []
         for echo in echoes:
             replies = self._sources_of(echo, is_sent)

@@ -11,7 +11,7 @@ from arena_gateway.capture import Exchange
 
 def traffic_table(results: ArenaResults) -> list[Table]:
     by_protocol: defaultdict[str, list[Exchange]] = defaultdict(list)
-    for exchange in (request.recorded for request in results.transcript.requests):
+    for exchange in results.store.exchanges():
         by_protocol[exchange.protocol].append(exchange)
     rows = []
     for protocol, exchanges in by_protocol.items():
