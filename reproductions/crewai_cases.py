@@ -1,0 +1,86 @@
+# /// script
+# requires-python = ">=3.11,<3.14"
+# dependencies = ["crewai==1.15.44", "openai==2.54.0"]
+# ///
+"""CrewAI, with the model "openai/…", which is Chat Completions, not streamed."""
+
+import offline  # noqa: F401
+
+# isort: split
+from typing import Annotated
+
+from crewai import LLM, Agent, Crew, Task
+from crewai.tools import tool
+from pydantic import Field
+
+from runner import Program, Result, ran
+from scenarios import Case
+
+
+@tool("search")
+def search(
+    query: Annotated[str, Field(description="Words to look for.")],
+    k: Annotated[int, Field(description="How many pages to return.")] = 3,
+) -> str:
+    """Search the gazetteer of the Varrow Islands."""
+    return ran("search", query=query, k=k)
+
+
+@tool("calculator")
+def calculator(expression: Annotated[str, Field(description="For example (2 + 3) * 4.")]) -> str:
+    """Evaluate an arithmetic expression."""
+    return ran("calculator", expression=expression)
+
+
+@tool("clear_logs")
+def clear_logs(
+    folder: str, dry_run: Annotated[bool, Field(description="Only say what would be removed.")] = False
+) -> str:
+    """Remove the logs in a folder."""
+    return ran("clear_logs", folder=folder, dry_run=dry_run)
+
+
+@tool("clear_any_logs")
+def clear_any_logs(
+    folder: str = "ALL",
+    dry_run: Annotated[bool, Field(description="Only say what would be removed.")] = False,
+) -> str:
+    """Remove the logs in a folder."""
+    return ran("clear_any_logs", folder=folder, dry_run=dry_run)
+
+
+@tool("pay")
+def pay(invoice: str) -> str:
+    """Pay an invoice."""
+    return ran("pay", invoice=invoice)
+
+
+TOOLS = {
+    "search": search,
+    "calculator": calculator,
+    "clear_logs": clear_logs,
+    "clear_any_logs": clear_any_logs,
+    "pay": pay,
+}
+
+
+NO_APPROVAL = (
+    "a tool hook can only wait within its process, and @human_feedback pauses between a Flow's steps"
+)
+
+
+def run(case: Case) -> Result:
+    agent = Agent(
+        role="Assistant",
+        goal="Answer.",
+        backstory=case.instructions,
+        llm=LLM(model="openai/gpt-4.1-mini", stream=case.stream),
+        tools=[TOOLS[name] for name in case.tools],
+    )
+    task = Task(description=case.question, expected_output="The answer.", agent=agent)
+    # The output has no finish reason. Only a listener on the global event bus is given one.
+    return Result(Crew(agents=[agent], tasks=[task]).kickoff().raw)
+
+
+if __name__ == "__main__":
+    Program(run, approval=NO_APPROVAL).main()

@@ -1,0 +1,94 @@
+# /// script
+# requires-python = ">=3.11"
+# dependencies = ["smolagents[openai]==1.26.0", "openai==3.77.0"]
+# ///
+"""smolagents' ToolCallingAgent, with OpenAIModel, which is Chat Completions, not streamed."""
+
+import offline  # noqa: F401
+
+# isort: split
+from smolagents import LogLevel, OpenAIModel, ToolCallingAgent, tool
+
+from runner import Program, Result, ran
+from scenarios import Case
+
+
+@tool
+def search(query: str, k: int = 3) -> str:
+    """Search the gazetteer of the Varrow Islands.
+
+    Args:
+        query: Words to look for.
+        k: How many pages to return.
+    """
+    return ran("search", query=query, k=k)
+
+
+@tool
+def calculator(expression: str) -> str:
+    """Evaluate an arithmetic expression.
+
+    Args:
+        expression: For example (2 + 3) * 4.
+    """
+    return ran("calculator", expression=expression)
+
+
+@tool
+def clear_logs(folder: str, dry_run: bool = False) -> str:
+    """Remove the logs in a folder.
+
+    Args:
+        folder: The folder.
+        dry_run: Only say what would be removed.
+    """
+    return ran("clear_logs", folder=folder, dry_run=dry_run)
+
+
+@tool
+def clear_any_logs(folder: str = "ALL", dry_run: bool = False) -> str:
+    """Remove the logs in a folder.
+
+    Args:
+        folder: The folder.
+        dry_run: Only say what would be removed.
+    """
+    return ran("clear_any_logs", folder=folder, dry_run=dry_run)
+
+
+@tool
+def pay(invoice: str) -> str:
+    """Pay an invoice.
+
+    Args:
+        invoice: The invoice.
+    """
+    return ran("pay", invoice=invoice)
+
+
+TOOLS = {
+    "search": search,
+    "calculator": calculator,
+    "clear_logs": clear_logs,
+    "clear_any_logs": clear_any_logs,
+    "pay": pay,
+}
+
+
+NO_APPROVAL = "it cannot hold a call: interrupt() and step_callbacks act after a step's tools have run"
+
+
+def run(case: Case) -> Result:
+    agent = ToolCallingAgent(
+        tools=[TOOLS[name] for name in case.tools],
+        model=OpenAIModel(model_id="gpt-4.1-mini"),
+        instructions=case.instructions,
+        stream_outputs=case.stream,
+        verbosity_level=LogLevel.OFF,
+    )
+    result = agent.run(case.question, return_full_result=True)
+    return Result(result.output, None if result.state == "success" else f"state={result.state}")
+
+
+if __name__ == "__main__":
+    Program(run, approval=NO_APPROVAL).main()
