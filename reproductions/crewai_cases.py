@@ -10,6 +10,7 @@ import offline  # noqa: F401
 from typing import Annotated
 
 from crewai import LLM, Agent, Crew, Task
+from crewai.events import LLMCallCompletedEvent, crewai_event_bus
 from crewai.tools import tool
 from pydantic import Field
 
@@ -69,6 +70,15 @@ NO_APPROVAL = (
 )
 
 
+completed: list[LLMCallCompletedEvent] = []
+
+
+@crewai_event_bus.on(LLMCallCompletedEvent)
+def listen(source: object, event: LLMCallCompletedEvent) -> None:
+    """A crew's output has no finish reason. Only a listener is given one."""
+    completed.append(event)
+
+
 def run(case: Case) -> Result:
     agent = Agent(
         role="Assistant",
@@ -78,8 +88,10 @@ def run(case: Case) -> Result:
         tools=[TOOLS[name] for name in case.tools],
     )
     task = Task(description=case.question, expected_output="The answer.", agent=agent)
-    # The output has no finish reason. Only a listener on the global event bus is given one.
-    return Result(Crew(agents=[agent], tasks=[task]).kickoff().raw)
+    output = Crew(agents=[agent], tasks=[task]).kickoff()
+    crewai_event_bus.flush()
+    reason = max(completed, key=lambda event: event.timestamp).finish_reason
+    return Result(output.raw, None if reason == "stop" else f"LLMCallCompletedEvent.finish_reason={reason}")
 
 
 if __name__ == "__main__":

@@ -133,15 +133,25 @@ def chat(body: Json, reply: Reply) -> Json:
             "prompt_tokens": INPUT_TOKENS,
             "completion_tokens": OUTPUT_TOKENS,
             "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
-            "prompt_tokens_details": {"cached_tokens": 0},
-            "completion_tokens_details": {"reasoning_tokens": 0},
+            "prompt_tokens_details": {"cached_tokens": 0, "audio_tokens": 0},
+            "completion_tokens_details": {
+                "reasoning_tokens": 0,
+                "audio_tokens": 0,
+                "accepted_prediction_tokens": 0,
+                "rejected_prediction_tokens": 0,
+            },
         },
     }
 
 
 def chat_stream(body: Json, reply: Reply, whole: Json) -> Iterator[str]:
     def chunk(choices: list[Json], usage: Json | None = None) -> str:
-        data = whole | {"object": "chat.completion.chunk", "choices": choices, "usage": usage}
+        data = whole | {
+            "object": "chat.completion.chunk",
+            "choices": choices,
+            "usage": usage,
+            "obfuscation": "",
+        }
         return f"data: {json.dumps(data)}\n\n"
 
     def delta(fields: Json, reason: str | None = None) -> str:
@@ -256,6 +266,7 @@ def messages(body: Json, reply: Reply) -> Json:
             "output_tokens": OUTPUT_TOKENS,
             "cache_creation_input_tokens": 0,
             "cache_read_input_tokens": 0,
+            "cache_creation": {"ephemeral_5m_input_tokens": 0, "ephemeral_1h_input_tokens": 0},
             "service_tier": "standard",
         },
     }
@@ -274,7 +285,8 @@ def messages_stream(body: Json, reply: Reply, whole: Json) -> Iterator[str]:
         if not (reply.tool and reply.cut):  # Anthropic does not close a call that the limit has cut
             yield event("content_block_stop", index=0)
     ending = {"stop_reason": whole["stop_reason"], "stop_sequence": None}
-    yield event("message_delta", delta=ending, usage=whole["usage"])
+    counts = {name: count for name, count in whole["usage"].items() if name.endswith("_tokens")}
+    yield event("message_delta", delta=ending, usage=counts)
     yield event("message_stop")
 
 

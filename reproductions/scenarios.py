@@ -36,7 +36,7 @@ class Facts:
 
     ran: list[Json] = field(default_factory=list)  # each run of a tool, with its arguments
     returned: str | None = None
-    flag: str | None = None  # the framework's own sign, on its result, that something is wrong
+    flag: str | None = None  # the framework's own sign, on its result or events, that something is wrong
     raised: str | None = None
     requests: list[Json] = field(default_factory=list)
     ran_before_approval: list[Json] | None = None  # None if there was no pause

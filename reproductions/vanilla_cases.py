@@ -118,7 +118,8 @@ def loop(case: Case, messages: list[Json], needs_approval: bool = False) -> Resu
         if not calls and not content:
             raise RuntimeError("the model sent an empty reply")
         if not calls:
-            return Result(content)
+            reason = choice["finish_reason"]
+            return Result(content, None if reason == "stop" else f"finish_reason={reason}")
         messages.append({"role": "assistant", "content": content, "tool_calls": calls})
         if needs_approval:
             Path("messages.json").write_text(json.dumps(messages))

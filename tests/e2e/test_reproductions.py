@@ -1,0 +1,122 @@
+"""The standalone programs in reproductions/, each run in its framework's locked environment."""
+
+import ast
+import asyncio
+import functools
+import json
+import os
+import re
+import subprocess
+import tempfile
+import tomllib
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from packaging.requirements import Requirement
+
+from arena.environments.venv import Environment
+from arena.frameworks import built_in_names, load_framework
+from arena.util.cache_dir import cache_folder
+
+pytestmark = pytest.mark.frameworks
+
+FOLDER = Path(__file__).parents[2] / "reproductions"
+WIREARENA = {"arena", "arena_gateway", "arena_worker", "pytest_wirearena"}
+ALWAYS_RUN = {"tokens", "cut-call", "cut-answer", "empty-answer", "repeat-after-error", "approval"}
+
+
+class Reproduction(NamedTuple):
+    words: dict  # by scenario
+    requests: dict  # the bodies, by case
+    protocol: str
+    streams: bool
+
+
+def program(name):
+    return FOLDER / f"{name}_cases.py"
+
+
+def built_environment(name):
+    environment = Environment(load_framework(name))
+    asyncio.run(environment.build())
+    return environment
+
+
+def run_program(name, *arguments):
+    with tempfile.TemporaryDirectory() as home:
+        allowed = {"PATH": os.defpath, "HOME": home, "PYTHONPYCACHEPREFIX": str(cache_folder() / "bytecode")}
+        command = [built_environment(name).python, program(name), *arguments]
+        ended = subprocess.run(
+            command, env=allowed, cwd=home, capture_output=True, encoding="utf-8", timeout=600
+        )
+    assert ended.returncode == 0, f"{ended.stderr[-3000:]}\n{re.findall(r'.reason.: .*', ended.stdout)}"
+    return ended.stdout
+
+
+@functools.cache
+def reproduce(name):
+    """A framework's words, the requests behind them, and the route that it took as it ships."""
+    report = json.loads(run_program(name, "--json"))
+    cases = {case: facts for scenario in report.values() for case, facts in scenario["cases"].items()}
+    first = cases["tokens"]["requests"][0]
+    return Reproduction(
+        words={scenario: outcome["word"] for scenario, outcome in report.items()},
+        requests={case: [each["body"] for each in facts["requests"]] for case, facts in cases.items()},
+        protocol=first["protocol"],
+        streams=bool(first["body"].get("stream")),
+    )
+
+
+@pytest.mark.parametrize("name", built_in_names())
+def test_every_scenario_comes_to_a_word(name):
+    found = reproduce(name)
+    assert found.words.keys() >= ALWAYS_RUN
+    assert all(found.words.values())
+    assert ("cut-call-streamed" in found.words) != found.streams
+    assert len(found.requests["tokens"]) == 2
+
+
+@pytest.mark.parametrize("name", built_in_names())
+def test_a_program_pins_the_locked_versions(name):
+    header = re.search(r"# /// script\n(.*?)# ///\n", program(name).read_text("utf-8"), re.DOTALL)[1]
+    requirements = map(Requirement, tomllib.loads(re.sub(r"(?m)^# ?", "", header))["dependencies"])
+    pins = {each.name: str(each.specifier) for each in requirements}
+    environment = built_environment(name)
+    assert pins == {package: f"=={environment.packages()[package]}" for package in pins}
+    assert name == "vanilla" or environment.framework.declaration.package in pins
+
+
+def imports(path):
+    """The top-level packages that a file imports, in order."""
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield node.module.partition(".")[0]
+
+
+def test_no_program_imports_wirearena():
+    assert set(FOLDER.glob("*_cases.py")) == set(map(program, built_in_names()))
+    for path in FOLDER.glob("*.py"):
+        assert not WIREARENA.intersection(imports(path)), path.name
+
+
+@pytest.mark.parametrize("name", built_in_names())
+def test_a_program_goes_offline_before_it_imports_its_framework(name):
+    assert next(imports(program(name))) == "offline"
+
+
+def test_going_offline_drops_the_users_keys_and_addresses():
+    users = {"OPENAI_API_KEY": "secret", "LANGSMITH_API_KEY": "secret", "HTTP_PROXY": "http://secret.invalid"}
+    command = [built_environment("vanilla").python, "-B", "-c", "import offline, os; print(os.environ)"]
+    printed = subprocess.check_output(command, env=users, cwd=FOLDER, encoding="utf-8")
+    assert "'OPENAI_API_KEY': 'dummy'" in printed
+    assert "secret" not in printed
+
+
+def test_one_scenario_is_printed_in_words():
+    assert run_program("vanilla", "approval").splitlines() == [
+        "approval: yes",
+        "    approval: 2 requests; ran pay(invoice='INV-7'); returned 'It is paid.'",
+    ]
