@@ -5,7 +5,7 @@
 #     "llama-index-llms-openai==0.9.1",
 #     "llama-index-workflows==2.26.1",
 #     "openai==3.77.0",
-#     "pydantic==2.13.5",
+#     "pydantic==2.13.5",  # with 2.14, a saved Context lacks its memory, and a resumed run raises
 # ]
 # ///
 """LlamaIndex's FunctionAgent, with OpenAI, which is Chat Completions, streamed."""

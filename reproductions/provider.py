@@ -76,7 +76,9 @@ class Handler(BaseHTTPRequestHandler):
         if previous := body.get("previous_response_id"):
             history = provider.stored[previous] + history
         reply = provider.model(Request(body, history, [*provider.replies]))
-        provider.requests.append({"protocol": protocol, "body": body, "reply": vars(reply)})
+        provider.requests.append(
+            {"protocol": protocol, "body": body, "history": history, "reply": vars(reply)}
+        )
         provider.replies.append(reply)
 
         if reply.status != 200:

@@ -54,6 +54,14 @@ def run_program(name, *arguments):
     return ended.stdout
 
 
+def whole_body(request):
+    """With the history that previous_response_id stands for, which the provider bills too."""
+    body = dict(request["body"])
+    if body.pop("previous_response_id", None):
+        body["input"] = request["history"]
+    return body
+
+
 @functools.cache
 def reproduce(name):
     """A framework's words, the requests behind them, and the route that it took as it ships."""
@@ -62,7 +70,7 @@ def reproduce(name):
     first = cases["tokens"]["requests"][0]
     return Reproduction(
         words={scenario: outcome["word"] for scenario, outcome in report.items()},
-        requests={case: [each["body"] for each in facts["requests"]] for case, facts in cases.items()},
+        requests={case: [*map(whole_body, facts["requests"])] for case, facts in cases.items()},
         protocol=first["protocol"],
         streams=bool(first["body"].get("stream")),
     )
