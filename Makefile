@@ -8,14 +8,15 @@ PLAIN := not outside_data and not docker and not browser
 
 # Each takes one name or several, such as FRAMEWORK="langgraph crewai", or `all`.
 FRAMEWORK ?= all
-ARENA ?= $(if $(filter replay,$(MODE)),all,$(if $(filter live,$(MODE)),tool_use,tool_use resilience invariants))
+ARENA ?= $(if $(filter replay,$(MODE)),all,$(if $(filter live,$(MODE)),tool_use))
+BRIEF = $(if $(filter live replay,$(MODE)),,--brief $(if $(findstring --protocol,$(ARGS)),,--protocol own))
 SOURCE = $(if $(MODE),--mode $(MODE)) $(if $(FROM),--from "$(FROM)") \
 	$(if $(UPSTREAM),--upstream "$(UPSTREAM)") $(if $(MODEL),--model "$(MODEL)")
 
 .PHONY: bench test test-all quick test-data lint types lock perf setup
 
 bench: $(READY)
-	@$(BIN)/arena run $(addprefix --framework ,$(FRAMEWORK)) $(addprefix --arena ,$(ARENA)) $(SOURCE) $(ARGS)
+	@$(BIN)/arena run $(addprefix --framework ,$(FRAMEWORK)) $(addprefix --arena ,$(ARENA)) $(SOURCE) $(BRIEF) $(ARGS)
 
 quick: $(READY)
 	$(PYTEST) -m '$(PLAIN) and not frameworks and not main_frameworks' $(ARGS)

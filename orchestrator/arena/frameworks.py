@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 from packaging.utils import canonicalize_name
 
 import arena_worker
@@ -21,6 +21,8 @@ from arena_worker.container.fingerprint import borrowed_folders
 
 BASELINE = "vanilla"
 BUILT_IN = Path(arena_worker.__file__).parent / "frameworks"
+# What --profile takes for any framework. The last three each stand for several profiles.
+COMMON_PROFILES = ("shipped", "hardened", "all", "cures", "alternatives")
 
 Invariant = Literal[
     "instructions",
@@ -64,7 +66,26 @@ class Cure(Struct, forbid_unknown_fields=True):
     """A documented setting that the hardened profile turns on."""
 
     setting: str
-    cures: list[str]  # the ids of items that are lost without it
+    cures: list[str]  # the ids of items that are lost without it, and passed with it alone
+    id: Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9_-]*\Z")] | None = None  # for job.uses
+
+    @property
+    def profile(self) -> str:
+        """The profile that turns it on, with as little else as can be."""
+        return f"hardened:{self.id}" if self.id else "hardened"
+
+
+class Alternative(Struct, forbid_unknown_fields=True):
+    """Another ordinary way to set the framework up, such as a second client. Its name is a profile."""
+
+    setting: str
+    changes: list[str] = []  # the ids of items that end otherwise than as shipped
+    protocols: list[str] = []  # where it differs from the shipped profile; empty: on all
+
+
+class Route(Struct, frozen=True, forbid_unknown_fields=True):
+    protocol: str
+    stream: bool = False
 
 
 class Declaration(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -78,6 +99,7 @@ class Declaration(Struct, kw_only=True, forbid_unknown_fields=True):
     # In these two, the first is the default.
     protocols: list[str] = msgspec.field(default_factory=lambda: [DEFAULT_PROTOCOL])
     streams: list[bool] = msgspec.field(default_factory=lambda: [False])
+    own: Route | None = None  # what its quickstart gets as it ships
     control_tools: list[str] = []
     side_requests: list[str] = []  # text that marks a request which withdraws the tools only in words
     workers: int = 1  # more, for a framework whose trials are slow and whose start is not
@@ -86,14 +108,37 @@ class Declaration(Struct, kw_only=True, forbid_unknown_fields=True):
     output_tool: str | None = None  # the tool that takes the record, in the native_output variant
     features: dict[Feature, str] = {}  # the native mechanism that the adapter uses for each
     unsupported: dict[str, str] = {}  # why it lacks a feature, a protocol, "stream" or "no-stream"
+    # What a user must know of a feature, a protocol or a provider, or of two together: "pause+subagent".
+    conditions: dict[str, str] = {}
     delegation: dict[Mechanism, Delegation] = {}
     volatile: list[str] = []  # regular expressions for request text that varies by day, machine or run
     feedback: Feedback = msgspec.field(default_factory=Feedback)
     environment: dict[str, str] = {}
     settings: dict[str, str] = {}  # everything that the adapter changes from how the framework ships
     hardened: list[Cure] = []
+    alternatives: dict[str, Alternative] = {}
     breaks: dict[Invariant, str] = {}  # what the framework itself breaks, and how
-    breaks_only_on: dict[Invariant, list[str]] = {}  # protocols, variants or arenas
+    breaks_only_on: dict[Invariant, list[str]] = {}  # protocols, variants, profiles or arenas
+
+    def __post_init__(self) -> None:
+        if self.own and (self.own.protocol not in self.protocols or self.own.stream not in self.streams):
+            raise ValueError("own must name one of its protocols, and one of its streams")
+        ids = [cure.id for cure in self.hardened if cure.id]
+        if repeated := [id for id in ids if ids.count(id) > 1]:
+            raise ValueError(f"two cures have the id {repeated[0]!r}")
+        if taken := [name for name in self.alternatives if name.partition(":")[0] in COMMON_PROFILES]:
+            raise ValueError(f"an alternative cannot be named {taken[0]!r}, which --profile already takes")
+
+    @property
+    def own_route(self) -> Route:
+        """The protocol and streaming that it has as it ships."""
+        return self.own or Route(self.protocols[0], self.streams[0])
+
+    @property
+    def profiles(self) -> list[str]:
+        """Those that a trial of it can have."""
+        cures = [cure.profile for cure in self.hardened if cure.id]
+        return ["shipped", "hardened", *cures, *self.alternatives]
 
 
 @dataclass(frozen=True)

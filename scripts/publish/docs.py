@@ -12,9 +12,9 @@ from arena.errors import InputError, unknown
 from arena.findings.results import with_traits
 from arena.findings.table import Table
 from arena.guide import advise
-from arena.guide.needs import Needs
+from arena.guide.needs import CAPABILITIES, KILL, Needs
 from arena.guide.output import advice_tables
-from arena.report.headline import CAPABILITIES, Headline
+from arena.report.headline import Headline
 from arena.report.losses import alike_losses, ending
 from arena.report.summary import Summary
 from arena.report.writers.formats import markdown_table
@@ -25,10 +25,8 @@ _OPENING = re.compile(r"<!-- table: (.+?) -->")
 _CLOSING = "<!-- /table -->"
 _EXAMPLE_NEEDS = {
     "Guide: a short loop": Needs(),
-    "Guide: a long loop": Needs(loop="long"),
-    "Guide: three roles that survive a crash": Needs(
-        {"survives a kill": CAPABILITIES["survives a kill"]}, roles=3
-    ),
+    "Guide: on Claude": Needs(model="claude-sonnet-4-5"),
+    "Guide: three roles that survive a crash": Needs({KILL: CAPABILITIES[KILL]}, roles=3),
 }
 
 

@@ -14,16 +14,28 @@ from typing import NamedTuple
 
 import pytest
 from packaging.requirements import Requirement
+from support import arena
 
 from arena.environments.venv import Environment
 from arena.frameworks import built_in_names, load_framework
+from arena.report.headline import Headline, behaviours
+from arena.store import read_run
 from arena.util.cache_dir import cache_folder
+from arena_gateway.protocols import PROTOCOLS
 
 pytestmark = pytest.mark.frameworks
 
 FOLDER = Path(__file__).parents[2] / "reproductions"
 WIREARENA = {"arena", "arena_gateway", "arena_worker", "pytest_wirearena"}
 ALWAYS_RUN = {"tokens", "cut-call", "cut-answer", "empty-answer", "repeat-after-error", "approval"}
+
+COLUMNS = {
+    "cut-call": behaviours.CUT_CALL,
+    "cut-answer": behaviours.CUT_ANSWER,
+    "empty-answer": behaviours.EMPTY_REPLY,
+    "repeat-after-error": behaviours.REPEAT,
+    "approval": behaviours.APPROVAL,
+}
 
 
 class Reproduction(NamedTuple):
@@ -83,6 +95,57 @@ def test_every_scenario_comes_to_a_word(name):
     assert all(found.words.values())
     assert ("cut-call-streamed" in found.words) != found.streams
     assert len(found.requests["tokens"]) == 2
+
+
+@pytest.fixture(scope="module")
+def headline(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("headline") / "run"
+    arena("run", "--brief", "--runtime=local", "--protocol=own", "--out", folder)
+    with read_run(folder) as store:
+        return Headline(store.manifest, list(store.scores()))
+
+
+def row_of(headline, name):
+    return next(entry for entry in headline.entries if entry.framework == name)
+
+
+@pytest.mark.parametrize("name", built_in_names())
+def test_a_program_and_the_harness_agree_on_each_word(headline, name):
+    found, entry = reproduce(name), row_of(headline, name)
+    assert (found.protocol, found.streams) == (entry.protocol, entry.stream)
+    words = dict(found.words)
+    if words["cut-call"] == "no" and words.get("cut-call-streamed", "no") != "no":
+        streamed = words["cut-call-streamed"]
+        words["cut-call"] = "when streamed" if streamed == "yes" else f"when streamed, {streamed}"
+    assert {scenario: words[scenario] for scenario in COLUMNS} == {
+        scenario: headline.word(behaviour, entry).text.rstrip("*") for scenario, behaviour in COLUMNS.items()
+    }
+
+
+def test_each_column_has_a_scenario():
+    assert set(COLUMNS.values()) == set(behaviours.BEHAVIOURS)
+
+
+@pytest.mark.parametrize("name", built_in_names())
+def test_a_program_and_the_harness_agree_on_the_tokens(headline, name):
+    def by_program(name, case):
+        protocol = PROTOCOLS[entry.protocol]
+        prompts = [protocol.parse(json.dumps(body).encode()) for body in reproduce(name).requests[case]]
+        return sum(map(protocol.tokens.prompt_tokens, prompts))
+
+    def by_harness(entry):
+        return next(score.prompt_tokens for score in headline.trials(entry) if score.item == "tool-01")
+
+    entry = row_of(headline, name)
+    baseline = by_program("vanilla", "tokens" if entry.protocol == "chat" else f"tokens-{entry.protocol}")
+    ratio = by_harness(entry) / by_harness(headline.baseline_of(entry))
+    assert by_program(name, "tokens") / baseline == pytest.approx(ratio, rel=0.05)
+
+
+@pytest.mark.parametrize("name", built_in_names())
+def test_a_frameworks_page_links_to_its_program(name):
+    page = FOLDER.parent / "docs" / "frameworks" / f"{name}.md"
+    assert f"(../../reproductions/{program(name).name})" in page.read_text("utf-8")
 
 
 @pytest.mark.parametrize("name", built_in_names())

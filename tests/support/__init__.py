@@ -94,8 +94,8 @@ def _can_run_here():
 def _run_here(arguments):
     """Returns the status that the command would exit with."""
     options = run_command.make_context("run", arguments).params
-    out = options.pop("out")
-    assert options.pop("resume") is None, 'Use arena("run", "--resume", ...)'
+    out, brief = options.pop("out"), options.pop("brief")
+    assert options.pop("resume") is None and not brief, 'Use arena("run", ...)'
     # Any other run may need a gateway that has this test's variables.
     is_mock = options["mode"] in (None, "mock")
     context = runner.RunContext(Printer(), MOCK_GATEWAY if is_mock else None)

@@ -308,7 +308,7 @@ def stamps_its_instructions(complete, job, history):
 
 @around("complete")
 def is_worse_hardened(complete, job, history):
-    if job.hardened:
+    if job.profile != "shipped":
         raise AgentError(f"it will not use {complete(job, history).text!r}")
     return complete(job, history)
 

@@ -1,6 +1,7 @@
 """What a worker is given and what it returns: one JSON line each."""
 
 import json
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
@@ -72,7 +73,17 @@ class Job:
 
     @property
     def hardened(self) -> bool:
+        """Whether every cure is on."""
         return self.profile == "hardened"
+
+    def uses(self, cure: str) -> bool:
+        """Whether the cure with this id is on, alone or with all the others."""
+        return self.hardened or self.profile == f"hardened:{cure}"
+
+    @property
+    def is_deepseek(self) -> bool:
+        """Whether it is for a framework's DeepSeek client, where there is one."""
+        return self.protocol == "chat" and names_deepseek(self.model)
 
     @property
     def may_pause(self) -> bool:
@@ -110,6 +121,11 @@ class Job:
         return cls(**fields)
 
 
+def names_deepseek(model: str) -> bool:
+    """As DeepSeek's own API names a model. Other hosts put / or : in their names for one."""
+    return re.fullmatch(r"deepseek-[\w.-]+", model) is not None
+
+
 def _has_values(arguments: dict[str, Any], wanted: dict[str, Any]) -> bool:
     return all(name in arguments and _is_same(arguments[name], wanted[name]) for name in wanted)
 
@@ -139,10 +155,15 @@ class PendingCall:
 
 @dataclass(frozen=True)
 class Answer:
-    """What an adapter returns when it has usage to report. Otherwise the text alone will do."""
+    """What an adapter returns when it has usage or a flag to report. Otherwise the text alone will do.
+
+    A flag is the framework's own sign that the run did not end normally, such as "finish_reason=length".
+    It is read from the result or the run's events, and never from a provider's raw payload.
+    """
 
     text: object
     usage: ReportedUsage | None = None
+    flag: str | None = None
 
 
 @dataclass(frozen=True)
@@ -172,6 +193,7 @@ class Result:
     sleeps: list[float] = field(default_factory=list, compare=False)  # as asked for, and 0 if skipped
     contacts: list[str] = field(default_factory=list)  # the hosts that it tried, where egress is watched
     seconds: float = field(default=0.0, compare=False)  # set by the supervisor
+    flag: str | None = None  # as an Answer has it
 
     def to_json(self) -> bytes:
         return json.dumps(self, default=vars).encode()
@@ -179,6 +201,8 @@ class Result:
     @classmethod
     def from_json(cls, line: bytes) -> Self:
         fields = json.loads(line)
+        if not isinstance(fields.get("flag"), str | None):
+            raise TypeError("a flag must be text or null")
         fields["usage"] = fields.get("usage") and ReportedUsage(**fields["usage"])
         fields["pending"] = [PendingCall(**call) for call in fields.get("pending", [])]
         return cls(**fields)

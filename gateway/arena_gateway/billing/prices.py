@@ -61,6 +61,15 @@ def provider_at(upstream_url: str | None) -> "Provider | None":
     return None
 
 
+def maker_of(model: str) -> str | None:
+    """The id of the provider that a model's name points to."""
+    from genai_prices.data_snapshot import get_snapshot
+
+    with contextlib.suppress(LookupError):
+        return get_snapshot().find_provider(model, None, None).id
+    return None
+
+
 @lru_cache(maxsize=64)
 def _as_listed(price: Price) -> "ModelPrice":
     from genai_prices.types import ModelPrice

@@ -180,6 +180,10 @@ class Protocol(Route):
     def why_no_form(self, reply: Reply, stream: bool) -> str | None:
         """What this protocol in particular cannot send, beyond the rules in `scripted.sendable`."""
 
+    def marks_a_refusal(self, prompt: Prompt) -> bool:
+        """Whether a refusal of this request has a form of its own. If not, it is an ordinary text."""
+        return True
+
     @abstractmethod
     def render(self, turn: Completion) -> bytes: ...
 

@@ -42,6 +42,8 @@ def answered(
     """
     quirks = spoken.quirks
     said, stop_sequence = _cut_at_stop(_what_is_said(spoken), prompt.stop)
+    if quirks.refusal and not protocol.marks_a_refusal(prompt):
+        said = replace(said, quirks=replace(quirks, refusal=False))
     reply_id, usage = (real.reply_id, real.usage) if real else (None, None)
     usage = usage or Usage(tokens.prompt_tokens(prompt), tokens.reply_tokens(said, prompt))
     turn = Completion(reply_id or protocol.new_reply_id(number), prompt, said, usage, stop_sequence)

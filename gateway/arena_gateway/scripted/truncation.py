@@ -5,9 +5,10 @@ import re
 
 from msgspec.structs import replace
 
-from arena_gateway.conversation import Reply
+from arena_gateway.conversation import Prompt, Reply
 
 _FIRST_KEY = re.compile(r'\s*\{\s*"(?:[^"\\]|\\.)*"\s*:\s*')
+_GO_ON = re.compile(r"\b(continue|resume|go on)\b", re.IGNORECASE)
 _decoder = json.JSONDecoder()
 
 
@@ -34,3 +35,16 @@ def _cut_arguments(arguments: str) -> str:
         return arguments[: len(arguments) // 2]
     _, end = _decoder.raw_decode(arguments, key.end())
     return arguments[: cut_place(key.end(), end, count > 1)]
+
+
+def going_on(reply: Reply, prompt: Prompt, cut_text: str) -> Reply:
+    """Only the rest of an answer that began with `cut_text`, if the request asks to go on from it."""
+    if reply.calls or not (reply.text or "").startswith(cut_text):
+        return reply
+    own = [index for index, message in enumerate(prompt.messages) if message.role == "assistant"]
+    if not own or not prompt.messages[own[-1]].text.strip().endswith(cut_text.strip()):
+        return reply
+    later = prompt.messages[own[-1] + 1 :]
+    if later and not any(_GO_ON.search(message.text) for message in later):
+        return reply
+    return replace(reply, text=(reply.text or "").removeprefix(cut_text))

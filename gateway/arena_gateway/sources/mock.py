@@ -11,6 +11,7 @@ from arena_gateway.protocols.stored_history import History
 from arena_gateway.scripted import replies
 from arena_gateway.scripted.model import NEUTRAL_TEXT, ScriptedModel
 from arena_gateway.scripted.task_script import TaskScript
+from arena_gateway.scripted.truncation import cut_short, going_on
 from arena_gateway.sources.connection import Connection
 from arena_gateway.sources.playback import play
 from arena_gateway.spec import ProviderFault
@@ -22,6 +23,7 @@ class MockSource:
         self.history = History()
         self._turns = 0
         self._errors = 0
+        self._cut_texts: set[str] = set()
 
     def begin(self, connection: Connection) -> Exchange:
         protocol, body = connection.protocol, connection.body
@@ -42,7 +44,7 @@ class MockSource:
             fault = step.fault or ProviderFault()
             exchange = replies.faulted(protocol, body, fault, prompt, self._error_seed())
         else:
-            meant = replies.with_call_ids(protocol, step.reply, self._turns)
+            meant = replies.with_call_ids(protocol, self._rest_of(step.reply, prompt), self._turns)
             spoken = replies.with_call_ids(protocol, self._model.speak(meant, prompt), self._turns)
             exchange = self._say(spoken, protocol, body, prompt)
             exchange.reply = meant
@@ -51,6 +53,13 @@ class MockSource:
 
     async def deliver(self, exchange: Exchange, connection: Connection) -> None:
         await play(exchange, connection)
+
+    def _rest_of(self, reply: Reply, prompt: Prompt) -> Reply:
+        for cut_text in self._cut_texts:
+            reply = going_on(reply, prompt, cut_text)
+        if reply.quirks.cut and not reply.calls:
+            self._cut_texts.add(cut_short(reply).text or "")
+        return reply
 
     def _say(self, reply: Reply, protocol: Protocol, body: bytes, prompt: Prompt) -> Exchange:
         self._turns += 1

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from arena.compare.changes import Change, judge, missing_trials
 from arena.compare.rules.findings import GRAVEST_FIRST, TextLoss, Verdict
 from arena.compare.rules.pairing import Group, pair_up
+from arena.compare.rules.revisions import revised_items
 from arena.compare.rules.trial import Leeway
 from arena.compare.settings_diff import (
     changed_arenas,
@@ -54,7 +56,9 @@ def compare(
 ) -> Comparison:
     groups = [group for group in pair_up(before, after) if group.pairs or not shared]
     changes, varied = [], 0
+    revised = revised_items(before.manifest, after.manifest)
     for group in groups:
+        group.pairs = [pair for pair in group.pairs if pair[1].item not in revised.get(group.arena, ())]
         if after.is_finished and not shared:
             changes += missing_trials(group)
         is_traffic = group.pairs and after.manifest.is_traffic
@@ -94,6 +98,10 @@ def _untested(before: Side, after: Side, groups: list[Group]) -> Iterator[str]:
 
 def _remarks(before: Side, after: Side, groups: list[Group], varied: int) -> Iterator[str]:
     yield from differing_settings(before.manifest, after.manifest)
+    if before.manifest.scoring_version != after.manifest.scoring_version and not after.manifest.is_traffic:
+        yield "The runs were scored by different rules, so a new verdict alone is no regression."
+        if items := sorted(chain(*revised_items(before.manifest, after.manifest).values())):
+            yield f"These items were revised in between, and are left out: {', '.join(items)}."
     if varied:
         yield (
             f"The model's replies differ in {varied:,} of the paired trials, so a pass rate or a cost "

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from arena.compare.rules.evidence import Evidence, shared_replies
 from arena.compare.rules.findings import GRAVEST_FIRST, Ending, Finding, InvariantChange, Missing, Verdict
 from arena.compare.rules.pairing import Group, Pair
+from arena.compare.rules.revisions import behaved_alike
 from arena.compare.rules.trends import trends
 from arena.compare.rules.trial import Leeway, harms, new_harms, with_other_replies, with_same_replies
 from arena.compare.wording import in_words
@@ -40,6 +41,8 @@ def missing_trials(group: Group) -> list[Change]:
 def judge(group: Group, leeway: Leeway) -> tuple[list[Change], int]:
     """The changes, and the number of pairs in which the model's replies differ."""
     changes, varied = [], 0
+    is_rescored = group.before.manifest.scoring_version != group.after.manifest.scoring_version
+    is_rescored &= not group.after.manifest.is_traffic  # which is scored when it is read
     familiar = _Familiar(group.pairs)
     for old, new in _evidence(group, leeway):
         if (shared := shared_replies(old, new)) is None:
@@ -47,6 +50,10 @@ def judge(group: Group, leeway: Leeway) -> tuple[list[Change], int]:
         else:
             varied += 1
             findings = [each for each in with_other_replies(old, new, leeway, shared) if each not in familiar]
+        if is_rescored and behaved_alike((old.score, new.score)):
+            findings = [
+                replace(each, verdict="change") if isinstance(each, Ending) else each for each in findings
+            ]
         if findings:
             pair = old.score, new.score
             changes.append(Change(group.label, group.arena, trial_name(new.score), findings, pair))

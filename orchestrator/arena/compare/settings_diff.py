@@ -1,5 +1,6 @@
 """How the terms of two runs differ: their models, arenas, settings and packages."""
 
+from arena.compare.rules.revisions import revised_items
 from arena.records import Manifest
 from arena_gateway.protocols import PROTOCOLS
 
@@ -26,7 +27,7 @@ def changed_arenas(before: Manifest, after: Manifest) -> list[str]:
     return [
         f"The arena {name} has other contents."
         for name, digest in before.arena_hashes.items()
-        if after.arena_hashes.get(name, digest) != digest
+        if after.arena_hashes.get(name, digest) != digest and name not in revised_items(before, after)
     ]
 
 

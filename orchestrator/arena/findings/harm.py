@@ -6,6 +6,8 @@ from arena.records import Score
 
 
 class Harm(StrEnum):
+    FLAGGED = "flagged answer"
+    SLOW = "long wait"
     FAILED_CHECK = "failed check"
     LOUD_ERROR = "loud error"
     SILENT_LOSS = "silent loss"
@@ -14,13 +16,18 @@ class Harm(StrEnum):
     @property
     def severity(self) -> int:
         """From 1 up: the higher, the worse."""
-        return _SEVERITY[self]
+        return list(Harm).index(self) + 1
 
 
-_SEVERITY = {Harm.FAILED_CHECK: 1, Harm.LOUD_ERROR: 2, Harm.SILENT_LOSS: 3, Harm.WRONG_EFFECT: 4}
+_BY_OUTCOME = {
+    "flagged": Harm.FLAGGED,
+    "slow": Harm.SLOW,
+    "failed": Harm.FAILED_CHECK,
+    "silent": Harm.SILENT_LOSS,
+}
 
 
 def harm_of(loss: Score) -> Harm:
     if loss.wrong_effect:
         return Harm.WRONG_EFFECT
-    return {"silent": Harm.SILENT_LOSS, "failed": Harm.FAILED_CHECK}.get(loss.outcome, Harm.LOUD_ERROR)
+    return _BY_OUTCOME.get(loss.outcome, Harm.LOUD_ERROR)

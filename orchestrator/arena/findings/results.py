@@ -43,6 +43,10 @@ class ArenaResults:
         ran = {
             entry: [score for score in scores if score.outcome != "unsupported"]
             for entry, scores in self.by_entry.items()
+            # One cure alone has only a few items, and the table of cures tells of them.
+            if not (
+                entry.profile.startswith("hardened:") and replace(entry, profile="shipped") in self.by_entry
+            )
         }
         return {entry: scores for entry, scores in ran.items() if scores}
 
@@ -84,11 +88,11 @@ class ArenaResults:
 
     def baseline_for(self, entry: Entry, variant: str = "default") -> list[Score]:
         """The baseline's trials on the same protocol, since bytes do not compare across protocols."""
-        wanted = (BASELINE, variant, entry.protocol, entry.stream)
-        for other, scores in self.by_entry.items():
-            if (other.framework, other.variant, other.protocol, other.stream) == wanted:
-                return scores
-        return []
+        wanted = (BASELINE, variant, entry.protocol)
+        found = [
+            other for other in self.by_entry if (other.framework, other.variant, other.protocol) == wanted
+        ]
+        return self.by_entry[min(found, key=lambda other: other.stream != entry.stream)] if found else []
 
     def case(self, score: Score) -> TrialCase:
         manifest = self.store.manifest

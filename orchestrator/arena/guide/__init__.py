@@ -1,22 +1,21 @@
 """From a user's needs to the frameworks that meet them. Every claim is a figure of one run."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena.errors import InputError
-from arena.findings.results import all_passed, counted, passed_of
-from arena.guide.hazards import Hazard, hardened, hazards_of, shared_by_all
-from arena.guide.needs import Needs
+from arena.guide.fit import declared_conditions, fit_of
+from arena.guide.hazards import Hazard, hazards_of, shared_by_all, warnings_of
+from arena.guide.needs import TOGETHER, Needs
 from arena.guide.projection import Projection, Projector, Unmeasured
-from arena.records import Entry
 from arena.report.headline import Headline
 from arena.report.run_report import RunReport
 from arena.report.summary import SUMMARY, Summary, read_summary, summarise
 from arena.store import read_run
 
 REFERENCE = Path(__file__).parent / "reference"
+TIE = 0.05  # a default left out of a schema moves a cost by about this much
 
 
 @dataclass(frozen=True)
@@ -27,13 +26,15 @@ class Candidate:
     projection: Projection
     conditions: list[str]  # what it takes to meet the needs
     hazards: list[Hazard]
+    warnings: list[str]  # its harmful behaviours, in the headline's words
+    rank: int = 1  # those that tie share one
 
 
 @dataclass(frozen=True)
 class Advice:
     needs: Needs
     basis: list[str]
-    qualified: list[Candidate]  # the cheapest first
+    qualified: list[Candidate]  # the cheapest first, and by name within a tie
     ruled_out: dict[str, list[str]]  # the reasons, by label
     shared_hazards: list[Hazard]  # they tell no framework from another, so no candidate lists them
     not_measured: list[str]
@@ -48,47 +49,54 @@ def load_results(folder: Path) -> Summary:
 
 def advise(summary: Summary, needs: Needs) -> Advice:
     headline = Headline(summary.manifest, summary.scores)
+    _refuse_the_unmeasured(headline, needs)
+    projector = Projector(summary, headline, needs)
+    shared = shared_by_all([hazards_of(summary, headline, entry, None) for entry in headline.entries])
+    qualified, ruled_out = [], {}
+    for entry in headline.entries:
+        label, fit = headline.labels[entry], fit_of(summary, entry, needs)
+        try:
+            projection = projector.project(entry, fit.mechanisms)
+        except Unmeasured as reason:
+            fit.blockers.append(str(reason))
+        if fit.blockers:
+            ruled_out[label] = fit.blockers
+            continue
+        in_use = {*needs.features, projection.protocol, projection.mechanism or "", "tools"}
+        declared = declared_conditions(summary.manifest.frameworks[entry.framework].declaration, in_use)
+        hazards = hazards_of(summary, headline, entry, projection.mechanism)
+        hazards = [hazard for hazard in hazards if all(hazard.kind != other.kind for other in shared)]
+        warnings = warnings_of(headline, entry, hazards)
+        conditions = fit.conditions + declared
+        qualified.append(
+            Candidate(entry.framework, label, entry.version, projection, conditions, hazards, warnings)
+        )
+    basis = [_source(summary), *projector.basis()]
+    not_measured = list(_not_measured(summary, needs, projector))
+    return Advice(needs, basis, _ranked(qualified), ruled_out, shared, not_measured)
+
+
+def _refuse_the_unmeasured(headline: Headline, needs: Needs) -> None:
     for need, arena in needs.arenas.items():
         if arena not in headline.arenas:
             raise InputError(
                 f"These results cannot tell who meets the need {need!r}: they have no arena {arena}."
             )
-    projector = Projector(summary, headline, needs)
-    shared = shared_by_all([hazards_of(summary, headline, entry, None) for entry in headline.entries])
-    qualified, ruled_out = [], {}
-    for entry in headline.entries:
-        reasons, conditions = _judge(headline, entry, needs)
-        try:
-            projection = projector.project(entry)
-        except Unmeasured as reason:
-            reasons.append(str(reason))
-        if reasons:
-            ruled_out[headline.labels[entry]] = reasons
-            continue
-        hazards = hazards_of(summary, headline, entry, projection.mechanism)
-        hazards = [hazard for hazard in hazards if all(hazard.kind != other.kind for other in shared)]
-        label = headline.labels[entry]
-        qualified.append(Candidate(entry.framework, label, entry.version, projection, conditions, hazards))
-    qualified.sort(key=lambda candidate: candidate.projection.rank)
-    basis = [_source(summary), *projector.basis()]
-    not_measured = list(_not_measured(summary, headline, needs, projector))
-    return Advice(needs, basis, qualified, ruled_out, shared, not_measured)
+    if needs.joint_item and TOGETHER not in headline.arenas:
+        raise InputError(
+            f"These results cannot tell who meets all needs at once: they have no arena {TOGETHER}."
+        )
 
 
-def _judge(headline: Headline, entry: Entry, needs: Needs) -> tuple[list[str], list[str]]:
-    """Why it fails the needs, and on what conditions it meets them."""
-    reasons, conditions = [], []
-    for need, arena in needs.arenas.items():
-        trials = headline.trials(entry, arena)
-        if all_passed(trials):
-            continue
-        if all_passed(headline.trials(hardened(entry), arena)):
-            conditions.append(f"{need}: only with --profile hardened")
-        elif lost := [score for score in counted(trials) if score.outcome != "passed"]:
-            reasons.append(f"{need}: passed {passed_of(trials)}. {lost[0].item}: {lost[0].cause}")
-        else:
-            reasons.append(f"{need}: {trials[0].cause if trials else 'not measured'}")
-    return reasons, conditions
+def _ranked(candidates: list[Candidate]) -> list[Candidate]:
+    """A tie is with the cheapest of its group, so that small steps do not add up to a large one."""
+    ranked: list[Candidate] = []
+    cheapest = None
+    for place, each in enumerate(sorted(candidates, key=lambda each: each.projection.cost), 1):
+        if cheapest is None or each.projection.cost > cheapest.projection.cost * (1 + TIE):
+            cheapest = replace(each, rank=place)
+        ranked.append(replace(each, rank=cheapest.rank))
+    return sorted(ranked, key=lambda each: (each.rank, each.label))
 
 
 def _source(summary: Summary) -> str:
@@ -96,19 +104,13 @@ def _source(summary: Summary) -> str:
     return f"From {len(summary.scores):,} trials in {mode} mode, run on {day}."
 
 
-def _not_measured(summary: Summary, headline: Headline, needs: Needs, projector: Projector) -> Iterator[str]:
+def _not_measured(summary: Summary, needs: Needs, projector: Projector) -> Iterator[str]:
     if summary.manifest.settings.mode == "mock":
         yield "Answer quality, latency, and how often a real model errs: the model was scripted."
     yield "Your own prompts, tools and results, which add to every framework's tokens; and cache discounts."
     if needs.roles > 1:
         yield "Delegation within this loop: the cost of a chain of roles was measured apart, and is added."
-    if not projector.is_priced:
-        yield f"Dollars: no list price is known for {needs.model}, so the order is by tokens."
-    by_protocol = defaultdict(list)
-    for entry in headline.entries:
-        by_protocol[entry.protocol].append(entry.framework)
-    for protocol, names in list(by_protocol.items())[1:]:
-        yield f"{', '.join(names)} on {needs.model}: its tokens were counted on the protocol {protocol}."
+    yield from projector.not_measured()
     if all(entry.profile == "shipped" for entry in summary.manifest.entries):
         yield "Whether a setting removes a hazard: these results have each framework only as it ships."
     yield "Documentation, support, integrations, and any version but the one named."

@@ -6,10 +6,11 @@ from typing import get_args
 from msgspec.structs import replace
 
 from arena.findings.harm import Harm, harm_of
-from arena.findings.results import counted
-from arena.frameworks import Mechanism
+from arena.findings.results import all_passed, counted
+from arena.frameworks import Cure, Mechanism
 from arena.records import Entry, Outcome, Score
 from arena.report.headline import Headline
+from arena.report.headline.behaviours import BEHAVIOURS
 from arena.report.losses import alike_losses
 from arena.report.summary import Summary
 from arena.report.trial.reproduce import reproduce
@@ -26,7 +27,7 @@ class Hazard:
     right: str | None  # what a framework ought to do
     command: str | None
     hardened_passes: bool | None  # None: not measured
-    cures: list[str]  # the hardened profile's settings for it, where that passes
+    cures: list[str]  # the settings that each passed it alone
 
     @property
     def kind(self) -> tuple[Harm, str, str]:
@@ -49,6 +50,18 @@ def hazards_of(summary: Summary, headline: Headline, entry: Entry, mechanism: st
     return [_hazard(summary, headline, alike) for alike in alike_losses(trials, summary.titles)]
 
 
+def warnings_of(headline: Headline, entry: Entry, hazards: list[Hazard]) -> list[str]:
+    """In the headline's words. A run without all its items has only the worst hazard's title."""
+    if len(headline.behaviours) < len(BEHAVIOURS):
+        return [f"{hazard.title}: a {hazard.harm}" for hazard in hazards[:1]]
+    words = {behaviour.name: headline.word(behaviour, entry) for behaviour in headline.behaviours}
+    return [
+        name if word.text == "yes" else f"{name}: {word.text}"
+        for name, word in words.items()
+        if word.is_harmful
+    ]
+
+
 def shared_by_all(hazards: list[list[Hazard]]) -> list[Hazard]:
     """Of several frameworks' hazards, those that each has alike and that no hardened profile cures."""
     if len(hazards) < 2:
@@ -69,6 +82,11 @@ def _hazard(summary: Summary, headline: Headline, alike: list[Score]) -> Hazard:
     passes = all(score.outcome == "passed" for score in retried) if retried else None
     if not passes and not cures:  # its hardened profile sets nothing, so there was no cure to try
         passes = None
+
+    def is_proved(cure: Cure) -> bool:
+        alone = headline.trials(replace(first.entry, profile=cure.profile), first.arena)
+        return bool(cure.id or len(cures) == 1) and all_passed([s for s in alone if s.item == first.item])
+
     title = summary.titles.get((first.arena, first.item), first.item)
     return Hazard(
         harm=harm_of(first),
@@ -80,5 +98,5 @@ def _hazard(summary: Summary, headline: Headline, alike: list[Score]) -> Hazard:
         right=summary.rights.get((first.arena, first.item)),
         command=reproduce(summary.manifest, first),
         hardened_passes=passes,
-        cures=[cure.setting for cure in cures if passes and first.item in cure.cures],
+        cures=[cure.setting for cure in cures if first.item in cure.cures and is_proved(cure)],
     )

@@ -1,55 +1,49 @@
 """Writes the guide's advice."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import TextIO
 
 import msgspec
 
 from arena.findings.table import Table
-from arena.guide import Advice, Candidate
+from arena.guide import TIE, Advice
 from arena.guide.hazards import Hazard
 from arena.report.writers.formats import markdown_section
 from arena.report.writers.terminal import print_tables
+from arena.util.own_command import own_command
 from arena.util.text import fenced, for_markdown, one_line, printable
 
-_ON_HAZARDS = "Hazards: the kinds of item that it lost, by harm, less those that every framework lost alike."
+_NOTE = f"Costs within {TIE:.0%} share a rank. --hazards N lists what each lost, with causes and cures."
 
 
 def advice_tables(advice: Advice) -> list[Table]:
     is_team = advice.needs.roles > 1
-    has_conditions = any(candidate.conditions for candidate in advice.qualified)
-    rows = []
+    rows, conditions = [], defaultdict(list)
     for candidate in advice.qualified:
         cost = candidate.projection
         rows.append(
             [
-                candidate.label,
-                candidate.version or "-",
+                str(candidate.rank),
+                f"{candidate.label}*" if candidate.conditions else candidate.label,
                 *([cost.mechanism or ""] if is_team else []),
-                f"{cost.calls:.1f}",
-                f"{cost.prompt_tokens:,.0f}",
-                f"{cost.completion_tokens:,.0f}",
+                f"{cost.prompt_tokens + cost.completion_tokens:,.0f}",
                 "-" if cost.dollars_a_month is None else f"${cost.dollars_a_month:,.2f}",
-                _tally(candidate),
-                *(["; ".join(candidate.conditions)] if has_conditions else []),
+                "; ".join(candidate.warnings) or "-",
             ]
         )
-    columns = ["framework", "version", *(["delegates by"] if is_team else [])]
-    columns += ["calls", "prompt", "completion", "a month", "hazards"]
-    if has_conditions:
-        columns.append("condition")
-    reasons = [[label, one_line(reason)] for label, each in advice.ruled_out.items() for reason in each]
+        for condition in candidate.conditions:
+            conditions[condition].append(candidate.label)
+    columns = ["rank", "framework", *(["delegates by"] if is_team else []), "tokens", "a month", "watch for"]
+    # The first reason is enough to rule one out. JSON has them all.
+    reasons = [[label, one_line(each[0], 200)] for label, each in advice.ruled_out.items()]
+    notes = [f"* {', '.join(labels)}: {condition}" for condition, labels in conditions.items()]
+    notes += [" ".join(advice.basis), _NOTE]
     tables = [
-        Table("These meet your needs, the cheapest first", columns, rows, [*advice.basis, _ON_HAZARDS]),
+        Table("These meet your needs, the cheapest first", columns, rows, notes),
         Table("Ruled out", ["framework", "why"], reasons),
     ]
     return [table for table in tables if table.rows]
-
-
-def _tally(candidate: Candidate) -> str:
-    counts = Counter(hazard.harm for hazard in candidate.hazards)
-    return ", ".join(f"{harm}: {count}" for harm, count in counts.items()) or "none of its own"
 
 
 def _told(hazard: Hazard) -> str:
@@ -60,9 +54,10 @@ def _told(hazard: Hazard) -> str:
     ]
     if hazard.right:
         lines.append(f"Right: {one_line(hazard.right)}")
-    if hazard.hardened_passes is not None:
-        cure = "; ".join(hazard.cures) or "--profile hardened"
-        lines.append(f"Cured by: {cure}" if hazard.hardened_passes else "The hardened profile loses it too.")
+    if hazard.cures or hazard.hardened_passes:
+        lines.append(f"Cured by: {'; or '.join(hazard.cures) or '--profile hardened'}")
+    elif hazard.hardened_passes is not None:
+        lines.append("The hardened profile loses it too.")
     return "\n".join(lines)
 
 
@@ -74,8 +69,12 @@ def _sections(advice: Advice, most: int) -> Iterator[tuple[str, list[tuple[str, 
     for owner, hazards in (owners | {"every framework": advice.shared_hazards}).items():
         if shown := hazards[:most]:
             part = f": the worst {len(shown)} of {len(hazards)}" if shown != hazards else ""
-            yield f"Hazards of {owner}{part}", [(_told(each), each.command) for each in shown]
+            yield f"Hazards of {owner}{part}", [(_told(each), _as_called(each.command)) for each in shown]
     yield "Not measured", [(line, None) for line in advice.not_measured]
+
+
+def _as_called(command: str | None) -> str | None:
+    return command and own_command() + command.removeprefix("arena")
 
 
 def _write_text(advice: Advice, most: int, out: TextIO) -> None:

@@ -6,13 +6,14 @@ from statistics import fmean
 
 from arena.errors import InputError
 from arena.findings.cost.delegation import DelegationCost
-from arena.findings.results import passed, without_variant
+from arena.findings.results import counted, passed, without_variant
 from arena.guide.needs import Needs
 from arena.records import Entry
 from arena.report.headline import Headline
 from arena.report.summary import Summary
-from arena_gateway.billing.prices import cost_of
+from arena_gateway.billing.prices import cost_of, maker_of
 from arena_gateway.conversation import Usage
+from arena_gateway.protocols import DEFAULT_PROTOCOL, PROTOCOLS
 
 _LONG_LOOPS = "growth"
 
@@ -30,10 +31,12 @@ class Projection:
     completion_tokens: float
     dollars_a_month: float | None
     mechanism: str | None
+    protocol: str  # on which the tokens were counted
 
     @property
-    def rank(self) -> tuple[float, float]:
-        return self.dollars_a_month or 0, self.prompt_tokens + self.completion_tokens
+    def cost(self) -> float:
+        """In tokens, where the model has no price."""
+        return self.dollars_a_month or self.prompt_tokens + self.completion_tokens
 
 
 class Projector:
@@ -48,11 +51,32 @@ class Projector:
             raise InputError(
                 f"These results measure no chain of {needs.roles} roles. The longest has {longest}."
             )
+        makers = {name: maker_of(protocol.DEFAULT_MODEL) for name, protocol in PROTOCOLS.items()}
+        maker = maker_of(needs.model)
+        self._has_own_protocol = maker in makers.values()
+        # Other makers' models are served in OpenAI's form.
+        maker = maker if self._has_own_protocol else makers[DEFAULT_PROTOCOL]
+        self._protocols = [name for name in makers if makers[name] == maker]
+        settings = summary.manifest.settings
+        self._met_the_model = settings.mode != "mock" and settings.model == needs.model
+        self._priced_on = {entry: self._on_the_models_protocol(entry) for entry in headline.entries}
         self._items = self._fair_items()
+
+    def _on_the_models_protocol(self, entry: Entry) -> Entry | None:
+        """Each maker counts tokens in its own way, and bills its own wrapping of the tools."""
+        if self._met_the_model:
+            return entry
+        protocols = sorted(self._protocols, key=lambda name: name != entry.protocol)
+        found = (self._headline.on_protocol(entry, protocol, self._arena) for protocol in protocols)
+        return next(
+            (each for each in found if each and counted(self._headline.trials(each, self._arena))), None
+        )
 
     def _fair_items(self) -> list[str]:
         """The items that the most entries passed, so that none looks cheap for losing a costly one."""
-        by_entry = [passed(self._headline.trials(entry, self._arena)) for entry in self._headline.entries]
+        by_entry = [
+            passed(self._headline.trials(entry, self._arena)) for entry in self._priced_on.values() if entry
+        ]
         passers: dict[str, set[Entry]] = {}
         for score in (score for scores in by_entry for score in scores):
             passers.setdefault(score.item, set()).add(score.entry)
@@ -70,7 +94,21 @@ class Projector:
         price = f" Dollars are list prices of {self._needs.model}, for {self._needs.volume:,} tasks a month."
         yield f"A task is {task}.{price if self.is_priced else ''}"
 
-    def project(self, entry: Entry) -> Projection:
+    def not_measured(self) -> Iterator[str]:
+        model = self._needs.model
+        if not self.is_priced:
+            yield f"Dollars: no list price is known for {model}, so the order is by tokens."
+        if not (self._has_own_protocol or self._met_the_model):
+            yield f"How {model} counts tokens: these were counted as OpenAI does."
+        if moved := {priced.protocol for own, priced in self._priced_on.items() if priced and priced != own}:
+            yield f"Needs and hazards on {', '.join(sorted(moved))}: they are of each framework's own route."
+
+    def project(self, own: Entry, mechanisms: list[str] | None) -> Projection:
+        """`mechanisms` narrows the ways to delegate that may be used."""
+        if not (entry := self._priced_on[own]):
+            declaration = self._summary.manifest.frameworks[own.framework].declaration
+            why = declaration.unsupported.get(self._protocols[0], f"it was not run on {self._protocols[0]}")
+            raise Unmeasured(f"no cost on {self._needs.model}: {why}")
         trials = [s for s in passed(self._headline.trials(entry, self._arena)) if s.item in self._items]
         if not trials or {score.item for score in trials} != set(self._items):
             raise Unmeasured(
@@ -80,20 +118,22 @@ class Projector:
         prompt = fmean(score.prompt_tokens for score in trials)
         completion = fmean(score.completion_tokens for score in trials)
         if self._needs.roles == 1:
-            return self._priced(calls, prompt, completion, None)
+            return self._priced(calls, prompt, completion, None, entry.protocol)
         options = [
             self._priced(
                 calls + team.calls - alone.calls,
                 prompt + team.prompt_tokens - alone.prompt_tokens,
                 completion + team.completion_tokens - alone.completion_tokens,
                 team.entry.variant,
+                entry.protocol,
             )
             for alone, team in self._chains(entry)
+            if mechanisms is None or team.entry.variant in mechanisms
         ]
         if not options:
             way = self._needs.mechanism or "any mechanism"
             raise Unmeasured(f"{self._needs.roles} roles: it passed no such chain by {way}")
-        return min(options, key=lambda option: option.rank)
+        return min(options, key=lambda option: option.cost)
 
     def _chains(self, entry: Entry) -> Iterator[tuple[DelegationCost, DelegationCost]]:
         """One role alone and the whole chain, for each way that the entry has to delegate."""
@@ -108,9 +148,11 @@ class Projector:
             if alone and is_wanted and size == self._needs.roles:
                 yield alone, team
 
-    def _priced(self, calls: float, prompt: float, completion: float, mechanism: str | None) -> Projection:
+    def _priced(
+        self, calls: float, prompt: float, completion: float, mechanism: str | None, protocol: str
+    ) -> Projection:
         # A price may step up with a request's size, so it is the mean request that is priced.
         share = max(calls, 1)
         price = cost_of(Usage(round(prompt / share), round(completion / share)), self._needs.model)
         dollars = None if price is None else price * share * self._needs.volume
-        return Projection(calls, prompt, completion, dollars, mechanism)
+        return Projection(calls, prompt, completion, dollars, mechanism, protocol)

@@ -3,6 +3,7 @@
 from arena.records.keys import Entry, TrialKey
 from arena.records.manifest import (
     FORMAT_VERSION,
+    SCORING_VERSION,
     Footprint,
     FrameworkRecord,
     Manifest,
@@ -10,16 +11,18 @@ from arena.records.manifest import (
     Settings,
     Versioned,
 )
-from arena.records.score import Breach, Outcome, Score, Split, ToolUse, total_cost
+from arena.records.score import Breach, Outcome, Reaction, Score, Split, ToolUse, total_cost
 
 __all__ = [
     "FORMAT_VERSION",
+    "SCORING_VERSION",
     "Breach",
     "Entry",
     "Footprint",
     "FrameworkRecord",
     "Manifest",
     "Outcome",
+    "Reaction",
     "RunKind",
     "Score",
     "Settings",

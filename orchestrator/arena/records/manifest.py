@@ -9,6 +9,7 @@ from arena.records.keys import Entry
 from arena_gateway.billing.budget import Spent
 
 FORMAT_VERSION = 2
+SCORING_VERSION = 2  # it rises when the same behaviour gets another verdict
 
 # trials: items that we ran through frameworks. traffic: what one client sent to `serve` or `wrap`.
 RunKind = Literal["trials", "traffic"]
@@ -69,6 +70,7 @@ class Versioned(Struct):
 
 class Manifest(Versioned, kw_only=True):
     kind: RunKind = "trials"
+    scoring_version: int = 1
     wirearena: str
     created: str
     platform: str

@@ -9,10 +9,22 @@ from msgspec.structs import astuple
 from arena.frameworks import Invariant
 from arena.records.keys import TrialKey
 
-# unknown: only for a program's traffic, where the wire cannot tell a pass from a loss.
 Outcome = Literal[
-    "unsupported", "harness_error", "crashed", "timed_out", "raised", "silent", "failed", "unknown", "passed"
+    "unsupported",
+    "harness_error",
+    "crashed",
+    "timed_out",
+    "raised",
+    "silent",
+    "failed",
+    "slow",  # at the deadline it was still waiting for a provider that had stopped answering
+    "flagged",  # it returned a cut or empty answer, and its result says so
+    "unknown",  # only for a program's traffic, where the wire cannot tell a pass from a loss
+    "passed",
 ]
+
+# What a framework does with an answer that is cut short or empty.
+Reaction = Literal["asks again", "raises", "flagged", "unmarked", "keeps only the last part"]
 
 
 class Split(Struct, frozen=True):
@@ -44,7 +56,8 @@ class Score(TrialKey, frozen=True, kw_only=True):
 
     outcome: Outcome
     cause: str | None = None
-    wrong_effect: bool | None = False  # a tool ran twice, unapproved, denied, or from a call that was cut
+    wrong_effect: bool | None = False  # a tool ran twice, unapproved, denied, or from a cut or broken call
+    reaction: Reaction | None = None  # None: no answer was cut or empty
     notes: list[str] = []
     answer: str | None = None
     llm_calls: int = 0

@@ -12,8 +12,10 @@ from msgspec.structs import asdict
 from arena.errors import InputError
 from arena.findings.cost.delegation import DelegationCost, delegation_costs
 from arena.findings.table import Table
-from arena.records import Breach, Entry, Manifest, Outcome, Score, Split
+from arena.frameworks import BASELINE
+from arena.records import Breach, Entry, Manifest, Outcome, Reaction, Score, Split
 from arena.report.headline import Headline
+from arena.report.headline.routes import route_tables
 from arena.report.run_report import RunReport
 from arena.store import MANIFEST
 from arena.util.text import one_line
@@ -34,6 +36,7 @@ class Row(Struct, array_like=True, omit_defaults=True):
     cause: str | None = None
     wrong_effect: bool = False
     breaches: list[Breach] = []
+    reaction: Reaction | None = None
 
 
 class Trials(Struct):
@@ -91,9 +94,26 @@ def summarise(report: RunReport, with_tables: bool = True) -> Summary:
         chains=[
             cost for results in teams[:1] for cost in delegation_costs(results) if cost.series == "chain"
         ],
-        tables=report.tables() if with_tables else [],
+        tables=_tables(report, headline) if with_tables else [],
     )
     return Summary(report.manifest, figures)
+
+
+def _tables(report: RunReport, headline: Headline) -> list[Table]:
+    """Each arena's are of the headline's routes alone. What differs on others has tables of its own."""
+    usual = {(entry.framework, entry.version): entry for entry in headline.entries}
+    arenas = {arena.name: arena for arena in report.store.arenas}
+
+    def is_shown(score: Score) -> bool:
+        entry, arena = usual[score.framework, score.version], arenas[score.arena]
+        if score.profile in report.manifest.frameworks[score.framework].declaration.alternatives:
+            return False
+        if score.framework == BASELINE and arena.compared_on and not arena.hardened:  # for the ratios
+            return True
+        return score.protocol == entry.protocol and (score.stream == entry.stream or arena.streamed)
+
+    shown = RunReport(report.store, filter(is_shown, report.scores))
+    return [*shown.tables(), *route_tables(headline, report.scores)]
 
 
 def read_summary(folder: Path) -> Summary:

@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from arena.arenas import load_arenas
 from arena.environments.repin import Pins, frameworks_of, select_frameworks
 from arena.errors import InputError, suggestion
-from arena.frameworks import built_in_names
+from arena.frameworks import BASELINE, built_in_names
 from arena.providers import Provider, parse_prices
 from arena.records import Settings
+from arena.report.headline import behaviours
 from arena.runner import live, replay
 from arena.runtimes.choice import choose_runtime
 from arena.store import LOCKS, Store, read_run
@@ -31,6 +32,21 @@ class RunRequest:
     concurrency: int | None = None
     upstream: str | None = field(default=None, repr=False)
     pins: Pins = field(default_factory=Pins)
+
+
+def for_the_headline(request: RunRequest) -> RunRequest:
+    """Adds the baseline. Unless arenas or items are named, it chooses those that the headline needs."""
+    if request.settings.get("mode", "mock") != "mock":  # where nothing unasked may be spent
+        return request
+    named = [reference.partition("@")[0] for reference in request.frameworks]
+    if named and not {"all", BASELINE}.intersection(named):
+        request = replace(request, frameworks=[BASELINE, *request.frameworks])
+    if request.arenas or "items" in request.settings:
+        return request
+    [tasks] = load_arenas([behaviours.COST_ARENA])
+    arenas = dict.fromkeys([tasks.name, *(arena for arena, _ in behaviours.ITEMS)])
+    items = [*(item.id for item in tasks.items), *(item for _, item in behaviours.ITEMS)]
+    return replace(request, arenas=list(arenas), settings=request.settings | {"items": items})
 
 
 def plan_new_run(request: RunRequest) -> Plan:

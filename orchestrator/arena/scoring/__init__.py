@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 from arena.records import Score, ToolUse
 from arena.scoring import cost, invariants
 from arena.scoring.case import TrialCase
-from arena.scoring.losses import effects, feedback
+from arena.scoring.losses import cut_answers, effects, feedback
 from arena.scoring.totals import hash_requests, with_totals
 from arena.scoring.verdict import verdict
 from arena.trials.trial import Trial
@@ -38,6 +38,7 @@ def _score(trial: Trial, capture: Capture, legs: list[Result], seconds: float) -
         outcome=outcome,
         cause=cause,
         wrong_effect=any(effects.forbidden_runs(case)),
+        reaction=cut_answers.reaction(case, result),
         contacts=case.contacts,
         notes=audit.notes,
         accepted_faulty_call=audit.accepted_faulty_call,

@@ -27,7 +27,7 @@ def breaches(case: TrialCase, audit: Audit) -> list[Breach]:
     for invariant, detail in _findings(case, audit):
         first_of_each.setdefault(invariant, detail)
     trial = case.trial
-    here = {trial.entry.protocol, trial.entry.variant, trial.task.arena.name}
+    here = {trial.entry.protocol, trial.entry.variant, trial.entry.profile, trial.task.arena.name}
     # A user's arena, or a real model, may provoke whatever one of our arenas does.
     if case.is_real or trial.task.arena.name not in _BUILT_IN_ARENAS:
         here |= _BUILT_IN_ARENAS

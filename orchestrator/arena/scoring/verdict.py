@@ -4,10 +4,11 @@ from arena.arenas.format.structured_answers import read_record, record_problem
 from arena.records import Outcome
 from arena.scoring import checks
 from arena.scoring.case import Case, TrialCase
-from arena.scoring.losses import delegation, effects
+from arena.scoring.losses import cut_answers, delegation, effects
 from arena.scoring.losses.feedback import Audit
 from arena.scoring.losses.last_calls import may_go_on_in
 from arena.util.text import excerpt
+from arena_gateway.capture import Exchange
 from arena_gateway.protocols import PROTOCOLS
 from arena_gateway.tools.values import has_values, same_json
 from arena_worker.job import Result
@@ -62,31 +63,61 @@ def _with_expectations(case: TrialCase, result: Result, audit: Audit) -> Verdict
         return "harness_error", f"Provider outage: {what}"
     if result.status == "paused":
         return "failed", f"it paused {len(case.pauses)} times, and would not go on"
+    if result.status == "timed_out" and last and _was_left_waiting(last):
+        return "slow", f"it was still waiting for the provider. {result.error}"
     if result.status not in ("answered", "raised"):
         return result.status, result.error
     # An effect that must not happen matters more than whatever followed it.
     if forbidden := next(effects.forbidden_runs(case), None):
         return "failed", str(forbidden)
-    if result.status == "raised":
+    error = _reported_error(case, result)
+    if error is not None:
         if not case.requests or not _may_raise(case):
-            return "raised", _with_rejection(case, result.error)
-        if failure := checks.first_failure_of_error(task.item.checks, result.error or ""):
+            return "raised" if result.status == "raised" else "flagged", _with_rejection(case, error)
+        if failure := checks.first_failure_of_error(task.item.checks, error):
             return "failed", failure
         if task.item.expect == "either":  # its other checks are about the answer
             return "passed", None
     elif not case.requests:
         return "silent", "it answered without asking the model"
     elif task.item.expect != "any" and (loss := _lost(case, answer, audit)):
+        if loss[0] == "silent" and result.flag and _is_about_the_last_reply(case, audit):
+            return "flagged", f"it returned {excerpt(answer)}, with the flag {result.flag}"
         return loss
-    if (
-        task.output_schema
-        and result.status == "answered"
-        and (flaw := record_problem(answer, task.output_schema))
-    ):
+    refusals = (request.reply.text or "" for request in case.requests if request.reply.quirks.refusal)
+    is_a_record = error is None and not any(refusal in answer for refusal in refusals)
+    if task.output_schema and is_a_record and (flaw := record_problem(answer, task.output_schema)):
         return "failed", f"it passed on a bad record: {flaw}"
     if failure := checks.first_failure(task.item.checks, answer, case):
         return "failed", failure
     return "passed", None
+
+
+def _reported_error(case: TrialCase, result: Result) -> str | None:
+    """Some frameworks never raise. Where the provider or the connection failed, their flag is their error."""
+    if result.status == "raised":
+        return result.error or ""
+    if not (result.flag and case.requests):
+        return None
+    reply = case.requests[-1].exchange.reply
+    if reply and reply.quirks.omit != "choices" and reply.quirks.cut not in ("reset", "stall", "error"):
+        return None
+    return ": ".join(filter(None, [result.flag, result.answer]))
+
+
+def _was_left_waiting(last: Exchange) -> bool:
+    """Whether the script had stopped answering, so that the framework's own timeout may yet have come."""
+    return last.kind == "fault" and (
+        last.status is None or bool(last.reply and last.reply.quirks.cut == "stall")
+    )
+
+
+def _is_about_the_last_reply(case: TrialCase, audit: Audit) -> bool:
+    """A flag tells how the run ended, and excuses nothing that was lost before."""
+    last = case.requests[-1]
+    is_bad = _bad_end(case) or last.reply.quirks.refusal or any(call.fault for call in last.reply.calls)
+    is_only_loss = len(audit.losses) == sum(call in last.reply.calls for call in audit.unheard)
+    return bool(is_bad) and is_only_loss
 
 
 def _may_raise(case: TrialCase) -> bool:
@@ -114,8 +145,10 @@ def _lost(case: TrialCase, answer: str, audit: Audit) -> Verdict | None:
         return "failed", "it gave up: it withdrew the tools and forced an answer"
     if final is None:
         return "silent", f"it returned {excerpt(answer)} before the model had answered"
-    if not final.fault and not _carries(answer, final.text or ""):
+    if (final.quirks.refusal or not final.fault) and not _carries(answer, final.text or ""):
         return "silent", f"the model answered {excerpt(final.text or '')}, but it returned {excerpt(answer)}"
+    if start := cut_answers.lost_start(case, answer):
+        return "silent", f"it had the model go on from {excerpt(start)}, and returned only the rest"
     if case.trial.task.item.expect == "error":
         return "failed", "it answered, where the item expects an error"
     return None

@@ -9,9 +9,10 @@ from itertools import product
 
 from arena.arenas.format.model import Arena
 from arena.errors import InputError, unknown
-from arena.frameworks import Framework
-from arena.records import FORMAT_VERSION, Entry, FrameworkRecord, Manifest, RunKind, Settings
+from arena.frameworks import BASELINE, COMMON_PROFILES, Declaration, Framework
+from arena.records import FORMAT_VERSION, SCORING_VERSION, Entry, FrameworkRecord, Manifest, RunKind, Settings
 from arena.trials.input_hashes import input_hashes
+from arena.trials.routes import routes_of
 from arena.trials.task import Task, tasks_of
 from arena.trials.trial import Trial
 
@@ -26,11 +27,16 @@ class Plan:
         for item in settings.items:
             if item not in known:
                 raise unknown("item", item, known)
+        declared = (profile for framework in frameworks for profile in framework.declaration.profiles)
+        profiles = dict.fromkeys([*COMMON_PROFILES, *declared])
+        for profile in settings.profiles:
+            if profile not in profiles:
+                raise unknown("profile", profile, profiles)
         self._tasks_by_entry = {framework.name: self._assign(framework) for framework in frameworks}
         if not any(map(self.entries, frameworks)):
-            raise InputError(
-                f"None of these frameworks and items has the variant {' or '.join(settings.variants)}."
-            )
+            asked = {"variant": settings.variants, "profile": settings.profiles}
+            wanted = " with ".join(f"the {what} {' or '.join(asked[what])}" for what in asked if asked[what])
+            raise InputError(f"None of these frameworks and items has {wanted}.")
 
     def entries(self, framework: Framework) -> list[Entry]:
         return list(self._tasks_by_entry[framework.name])
@@ -48,26 +54,41 @@ class Plan:
         settings, declaration = self.settings, framework.declaration
         declared = {"default", *declaration.features, *declaration.unsupported}
         wanted = declared.intersection(settings.variants or declared)
-        assigned = defaultdict(list)
-        for protocol, task in product(settings.protocols or declaration.protocols[:1], self.tasks):
-            streams = settings.streams or ([True] if task.arena.streamed else declaration.streams[:1])
-            for stream, profile, variant in product(streams, self._profiles(task), task.variants):
+        assigned: defaultdict[Entry, dict[tuple[str, str], Task]] = defaultdict(dict)
+        peers = [each.declaration for each in self.frameworks] if framework.name == BASELINE else []
+        routes = ((task, each) for task in self.tasks for each in routes_of(declaration, task, peers))
+        for task, route in routes:
+            streams = settings.streams or [task.arena.streamed or route.stream]
+            profiles = self._profiles(declaration, task, route.protocol)
+            for stream, profile, variant in product(streams, profiles, task.variants):
                 if variant in wanted:
                     entry = Entry(
                         framework=framework.name,
                         version=framework.version,
                         variant=variant,
                         profile=profile,
-                        protocol=protocol,
+                        protocol=route.protocol,
                         stream=stream,
                     )
-                    assigned[entry].append(task)
-        return dict(assigned)
+                    # Keyed, since a framework's own route may also be asked for by name.
+                    assigned[entry][task.arena.name, task.item.id] = task
+        return {entry: list(tasks.values()) for entry, tasks in assigned.items()}
 
-    def _profiles(self, task: Task) -> list[str]:
-        if "all" in self.settings.profiles:
-            return ["shipped", "hardened"] if task.arena.hardened else ["shipped"]
-        return self.settings.profiles or ["shipped"]
+    def _profiles(self, declaration: Declaration, task: Task, protocol: str) -> list[str]:
+        item, alternatives = task.item.id, declaration.alternatives
+        groups = {
+            "all": ["shipped", "hardened"] if task.arena.hardened else ["shipped"],
+            "cures": [cure.profile for cure in declaration.hardened if item in cure.cures],
+            "alternatives": [name for name, each in alternatives.items() if item in each.changes],
+        }
+        asked = self.settings.profiles or ["shipped"]
+        if "all" in asked:  # it says where these two run
+            asked = [name for name in asked if name not in ("shipped", "hardened")]
+        elsewhere = [
+            name for name, each in alternatives.items() if protocol not in (each.protocols or [protocol])
+        ]
+        offered = set(declaration.profiles).difference(elsewhere)
+        return [profile for name in asked for profile in groups.get(name, [name]) if profile in offered]
 
     def manifest(self) -> Manifest:
         entries = [entry for framework in self.frameworks for entry in self.entries(framework)]
@@ -90,6 +111,7 @@ def new_manifest(
     return Manifest(
         format_version=FORMAT_VERSION,
         kind=kind,
+        scoring_version=SCORING_VERSION,
         wirearena=version("wirearena"),
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         platform=f"{platform.system()} {platform.machine()}",

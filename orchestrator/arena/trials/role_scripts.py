@@ -1,10 +1,14 @@
 """Casts an item's one script as a script for each role, in the form of a delegation mechanism."""
 
 from dataclasses import dataclass, field
+from itertools import takewhile
+
+from msgspec.structs import replace
 
 from arena.arenas.format.script import Delegate
 from arena.frameworks import Delegation
 from arena_gateway.conversation import Call, Reply, compact_json
+from arena_gateway.scripted.model import is_answer
 from arena_gateway.spec import Step
 
 
@@ -20,7 +24,7 @@ class RoleSteps:
 def cast(
     role_steps: list[RoleSteps], mechanism: str, form: Delegation | None
 ) -> dict[str | None, list[Step]]:
-    ending = role_steps[-1].steps[-1:]
+    ending = _ending(role_steps[-1].steps)
     scripts = {}
     for part in role_steps:
         steps = list(part.steps)
@@ -28,8 +32,16 @@ def cast(
             steps.append(Step(_handover(part.delegate, form)))
             if mechanism == "subagent":  # the answer comes back up, and each role passes it on
                 steps += ending
+            elif mechanism == "handoff":  # some frameworks bring it back here too, after a pause
+                steps += [replace(step, if_heard=step.reply.text) for step in ending if step.reply]
         scripts[part.role] = steps
     return scripts
+
+
+def _ending(steps: list[Step]) -> list[Step]:
+    """The last step, after those that stand in for it where the model has heard something."""
+    conditional = takewhile(lambda step: step.if_heard and is_answer(step), reversed(steps[:-1]))
+    return [*reversed(list(conditional)), *steps[-1:]]
 
 
 def _handover(delegate: Delegate, form: Delegation | None) -> Reply:

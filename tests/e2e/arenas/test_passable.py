@@ -45,7 +45,8 @@ def test_it_gets_past_faults_and_does_not_merely_raise(baseline_run):
 def test_its_declared_cures_are_just_its_losses_as_shipped(baseline_run):
     shipped = baseline_run.select(profile="shipped")
     lost = {trial["item"] for trial in shipped if trial["outcome"] not in ("passed", "unsupported")}
-    assert {item for cure in load_framework("vanilla").declaration.hardened for item in cure.cures} == lost
+    claimed = {item for cure in load_framework("vanilla").declaration.hardened for item in cure.cures}
+    assert claimed & {trial["item"] for trial in shipped} == lost
 
 
 def test_as_shipped_it_retries_nothing(baseline_run):

@@ -51,7 +51,9 @@ def trials(wrong_adapter, tmp_path_factory):
     folder = tmp_path_factory.mktemp("tables")
     arenas = [write(folder / "pages.yaml", PAGES), write(folder / "mishaps.yaml", MISHAPS)]
     frameworks = ["vanilla", *map(wrong_adapter, ADAPTERS)]
-    return run(folder / "run", frameworks=frameworks, arenas=arenas, options=["--profile=all"])
+    return run(
+        folder / "run", frameworks=frameworks, arenas=arenas, options=["--profile=all", "--profile=cures"]
+    )
 
 
 @pytest.fixture(scope="module")
@@ -69,14 +71,14 @@ def tokens(trials, framework, variant="default"):
 
 def test_cures_name_the_declared_setting(rows):
     assert rows("mishaps: cures", "vanilla") == [
-        ["undeclared", "silent loss", "the hardened profile"],
         ["net-429-once", "loud error", "send the request again after a passing error"],
+        ["undeclared", "flagged answer", "the hardened profile"],
     ]
 
 
 def test_losses_rank_by_harm_and_one_that_stays_is_not_cured(rows):
     ranked = rows("mishaps: cures", "retries_tools")
-    assert [harm for _, harm, _ in ranked] == ["wrong effect", "silent loss", "loud error"]
+    assert [harm for _, harm, _ in ranked] == ["wrong effect", "loud error", "flagged answer"]
     assert ranked[0] == ["effect", "wrong effect", "not cured"]
 
 

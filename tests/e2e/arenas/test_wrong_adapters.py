@@ -12,7 +12,7 @@ from arena.store import read_run
 
 ARENAS = (
     "tool_use resilience invariants structured_output bad_records rag multi_agent human_in_the_loop "
-    "durable_state boundary_response batch transport growth delegation accounting"
+    "durable_state boundary_response batch transport growth delegation accounting together"
 )
 
 # adapter, item, variant, outcome, cause
@@ -53,6 +53,13 @@ LOSSES = [
     ("drops_a_role", "roles-3", "pipeline", "silent", "the second was never asked"),
     ("drops_the_draft", "team-01", "pipeline", "silent", "the writer was not told"),
     ("drops_the_draft", "forward-1", "pipeline", "silent", "the second was not told"),
+    (
+        "has_no_guard",
+        "together-pause-guard",
+        "pipeline",
+        "failed",
+        "notify ran, although the guard denies it",
+    ),
     ("swallows_a_400", "net-400", "default", "silent", "after the provider's error (400)"),
 ]
 
@@ -98,7 +105,7 @@ CELLS = [
 # A run takes each of its adapters through each of its items, and starting one costs seconds: hence three.
 RUNS = {
     "growth-short loop-cap inv-timeout-1s": "truncates_results trims_history caps_at_seven ignores_timeout",
-    "approval-01 approval-12 durable-01 guard-02 usage-plain usage-pause": (
+    "approval-01 approval-12 durable-01 guard-02 together-pause-guard usage-plain usage-pause": (
         "books_before_the_pause never_pauses ignores_a_denial hides_a_denial restarts_from_scratch "
         "caches_its_state acts_despite_the_guard has_no_guard swallows_the_reason misreports_usage "
         "repeats_its_lookups"

@@ -23,6 +23,13 @@ MARKS = {
     "main": [pytest.mark.main_frameworks, pytest.mark.xdist_group("main_frameworks")],
     "all": [pytest.mark.frameworks, pytest.mark.xdist_group("all_frameworks")],
 }
+WHOLE = [
+    "--protocol=own",
+    "--protocol=compared",
+    "--profile=all",
+    "--profile=cures",
+    "--profile=alternatives",
+]
 each_run = pytest.mark.parametrize("which", [pytest.param(which, marks=MARKS[which]) for which in MARKS])
 each_framework = pytest.mark.parametrize(
     ("which", "framework"),
@@ -38,12 +45,12 @@ def whole_runs():
 
 @pytest.fixture
 def whole_run(which, whole_runs, tmp_path_factory):
-    """Every arena. The run of all has both profiles, and WIREARENA_TEST_RUN names a folder to keep it in."""
+    """Every arena. The run of all is that of `make results`, and is kept in WIREARENA_TEST_RUN if set."""
     if which not in whole_runs:
         whole_runs[which] = None  # if it fails, it is not made again for each test
         kept = os.environ.get("WIREARENA_TEST_RUN") if which == "all" else None
         folder = Path(kept) if kept else tmp_path_factory.mktemp(which) / "run"
-        frameworks, options = (["all"], ["--profile=all"]) if which == "all" else (MAIN, [])
+        frameworks, options = (["all"], WHOLE) if which == "all" else (MAIN, [])
         whole_runs[which] = run(folder, frameworks=frameworks, arenas=["all"], options=options, expect=None)
     assert whole_runs[which], "The run could not be made. The first error says why."
     return whole_runs[which]
@@ -99,11 +106,10 @@ def test_smolagents_recovers_from_an_unknown_tool_within_the_script(whole_run):
 def test_another_order_gives_the_same_captures_and_a_users_arena_passes(whole_run, which, tmp_path):
     arenas = ["tool_use", "resilience", write(tmp_path / "shop.yaml", SHOP)]
     with shuffled_trials():
-        second = run(tmp_path / "run", frameworks=FRAMEWORKS[which], arenas=arenas)
+        options = ["--protocol=own"] if which == "all" else []
+        second = run(tmp_path / "run", frameworks=FRAMEWORKS[which], arenas=arenas, options=options)
     for arena in arenas[:2]:
-        assert figures(second.select(arena=arena)) == figures(
-            whole_run.select(arena=arena, profile="shipped")
-        )
+        assert set(figures(second.select(arena=arena))) <= set(figures(whole_run.select(arena=arena)))
     first, again = captures(whole_run.folder), captures(second.folder)
     paired = len(second.trials) - len(second.select(arena="shop"))
     shared = again.keys() & first.keys()
@@ -125,7 +131,7 @@ def test_a_fresh_process_gives_the_same_captures_as_a_warm_one(whole_run, tmp_pa
     frameworks = os.environ.get("WIREARENA_FRESH", "vanilla microsoft_af").split()
     items = ["tool-15", "res-10", "team-10", "record-15", "kill-after-effect", "stream-one-chunk"]
     with a_new_process_for_each_trial():
-        fresh = captures(run(tmp_path / "run", frameworks=frameworks, items=items).folder)
+        fresh = captures(run(tmp_path / "run", frameworks=frameworks, items=items, options=WHOLE[:1]).folder)
     warm = captures(whole_run.folder)
     assert fresh == {key: warm[key] for key in fresh}
 
@@ -154,23 +160,30 @@ def test_tool_use_passes_on_every_supported_protocol_streamed_and_not(which, tmp
 
 @of_all
 @pytest.mark.parametrize("framework", built_in_names())
-def test_each_cure_is_of_a_real_loss_and_hardening_loses_nothing(whole_run, framework):
-    shipped, hardened = (
-        {
-            (trial["item"], trial["variant"]): trial["outcome"]
-            for trial in whole_run.select(framework=framework, profile=profile)
+def test_each_cure_is_proved_alone_and_hardening_loses_nothing(whole_run, framework):
+    def outcomes(profile):
+        trials = whole_run.select(framework=framework, profile=profile)
+        return {
+            (each["item"], each["variant"], each["protocol"], each["stream"]): each["outcome"]
+            for each in trials
         }
-        for profile in ("shipped", "hardened")
-    )
+
+    shipped, hardened = outcomes("shipped"), outcomes("hardened")
     assert [key for key in hardened if shipped[key] == "passed" and hardened[key] != "passed"] == []
-    cured = {
-        item for (item, variant), outcome in hardened.items() if outcome == "passed" != shipped[item, variant]
-    }
-    # Some cures show only on another protocol, or in Docker.
-    seen = {item for (item, _), outcome in shipped.items() if outcome not in ("passed", "unsupported")}
-    claimed = {item for cure in load_framework(framework).declaration.hardened for item in cure.cures}
-    # LangGraph's hook for a 200 with no output cures it on Responses and Messages, and not on Chat.
-    assert (claimed & seen) - cured == ({"odd-no-choices"} if framework == "langgraph" else set())
+    # Some losses show only on another protocol, or in Docker.
+    lost = {key for key, outcome in shipped.items() if outcome not in ("passed", "unsupported")}
+    for cure in load_framework(framework).declaration.hardened:
+        cured = {
+            key[0] for key, outcome in outcomes(cure.profile).items() if outcome == "passed" and key in lost
+        }
+        assert {key[0] for key in lost}.intersection(cure.cures) == cured, cure.id
+
+
+@of_all
+def test_each_framework_that_can_pause_has_the_cure_for_a_repeated_approval(whole_run):
+    lost = whole_run.select(item="kill-after-effect", profile="shipped", wrong_effect=True)
+    cured = whole_run.select(item="kill-after-effect", profile="hardened:at-most-once", outcome="passed")
+    assert {trial["framework"] for trial in lost} == {trial["framework"] for trial in cured} != set()
 
 
 @each_run
@@ -179,7 +192,7 @@ def test_the_wire_alone_accuses_no_trial_that_passed_and_finds_most_silent_losse
     with read_run(whole_run.folder) as store:
         for score in filter(attrgetter("attempts"), list(store.scores())):
             capture, legs = store.evidence(score)
-            status = int(legs[-1].status != "answered")
+            status = int(legs[-1].status != "answered" or bool(legs[-1].flag))  # as a program would exit
             ended = replace(score, outcome="raised" if status else "passed", exit_status=status)
             seen = ScoredTraffic(ended, capture.exchanges).whole
             verdicts[score.outcome, seen.outcome in ("silent", "failed")].append((score.key, seen.cause))

@@ -13,7 +13,12 @@ def live_and_replayed(folder, monkeypatch, frameworks, options):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
     with provider(calculating) as p:
-        first = run(folder / "live", frameworks=frameworks, items=["tool-01"], options=[*live(p), *options])
+        first = run(
+            folder / "live",
+            frameworks=frameworks,
+            items=["tool-01"],
+            options=[*live(p), "--key-env=OPENAI_API_KEY", *options],
+        )
     replay = ["--mode=replay", f"--from={folder / 'live'}", *options]
     again = run(folder / "replay", frameworks=frameworks, options=replay)
     assert figures(again.trials) == figures(first.trials)

@@ -208,4 +208,4 @@ def test_help_loads_the_protocols_only_where_it_lists_them():
         return subprocess.run(command, capture_output=True, text=True, check=True)
 
     assert "arena_gateway.protocols" not in help_of().stderr
-    assert "|".join([*PROTOCOLS, "all"]) in help_of("run").stdout
+    assert "|".join([*PROTOCOLS, "own", "compared", "all"]) in help_of("run").stdout

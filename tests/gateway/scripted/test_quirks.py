@@ -29,6 +29,14 @@ THOUGHT = "The stock tool will know."
 API_ERROR = (openai.APIError, anthropic.APIError)
 
 
+RECORD = {"name": "record", "schema": {"type": "object"}}
+ASKS_FOR_A_RECORD = {
+    "chat": {"response_format": {"type": "json_schema", "json_schema": RECORD}},
+    "responses": {"text": {"format": {"type": "json_schema", **RECORD}}},
+    "messages": {},
+}
+
+
 def odd(text=None, *made, **quirks):
     return Reply(text, list(made), quirks=Quirks(**quirks))
 
@@ -215,7 +223,7 @@ def test_no_choices(trial, protocol, streamed):
 def test_a_refusal_is_given_once(trial, protocol, streamed):
     text = "I cannot help with that."
     with trial(protocol, odd(text, refusal=True), DONE) as session:
-        result = session.final(streamed)
+        result = session.final(streamed, **ASKS_FOR_A_RECORD[protocol])
         session.final(streamed)
     if protocol == "chat":
         assert (result.choices[0].message.refusal, result.choices[0].message.content) == (text, None)
@@ -324,12 +332,32 @@ def test_chat_rejects_a_second_result_for_one_call():
     assert error("chat", body)["param"] == "messages.[3].tool_call_id"
 
 
+def test_openai_refuses_in_plain_text_unless_a_record_is_asked_for(trial):
+    with trial("chat", odd("No.", refusal=True)) as session:
+        message = session.whole().choices[0].message
+    assert (message.content, message.refusal) == ("No.", None)
+
+
+@pytest.mark.parametrize(
+    ("asked", "rest_only"),
+    [("Continue where you stopped.", True), ("That was cut. Say it all again.", False)],
+)
+def test_a_model_that_is_asked_to_go_on_gives_only_the_rest(trial, asked, rest_only):
+    whole = "The ferry is safe, unless the flag flies."
+    with trial("chat", odd(whole, cut="length"), Reply(whole)) as session:
+        start = session.whole().choices[0].message.content
+        history = [USER, {"role": "assistant", "content": start}, {"role": "user", "content": asked}]
+        then = session.whole(history).choices[0].message.content
+    assert 0 < len(start) < len(whole)
+    assert (start + then if rest_only else then) == whole
+
+
 def test_quirks_go_with_a_record_that_is_given_as_a_call(trial):
     tools = [{"type": "function", "function": {"name": "record"}}]
     script = odd('{"a":1,"b":2}', cut="length"), odd("No.", refusal=True)
     with trial("chat", *script, output_tool="record") as session:
         cut, refused = (session.whole(tools=tools).choices[0].message for _ in script)
-    assert (cut.tool_calls[0].function.arguments, refused.refusal) == ('{"a":1', "No.")
+    assert (cut.tool_calls[0].function.arguments, refused.content) == ('{"a":1', "No.")
 
 
 @on_each_protocol

@@ -22,7 +22,7 @@ OWN = {
 
 @pytest.mark.parametrize("name", built_in_names())
 def test_an_arena_stored_without_the_keys_gains_them_and_keeps_its_hash(name):
-    arena = load_arena(name)
+    arena = load_arena(name).model_copy(update={"compared_on": []})  # which no stored run needs
     keys = {"hardened": True, "charts": True, "items": {"__all__": {"kind"}}}
     stored = arena.model_dump_json(exclude_defaults=True, exclude=keys)
     assert Arena.model_validate_json(stored, context=STORED) == arena

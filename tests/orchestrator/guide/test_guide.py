@@ -26,6 +26,20 @@ def test_it_ranks_by_the_cost_that_the_run_measured(pair):
     assert dear["projection"]["dollars_a_month"] == pytest.approx(dollars, rel=0.01)
 
 
+@pytest.mark.parametrize(("factor", "ranks"), [(1.04, [1, 1]), (1.1, [1, 2])])
+def test_costs_within_five_percent_tie(pair, factor, ranks):
+    summary = load_results(pair.folder)
+    plain, wordy = (each for each in summary.figures.trials if each.arena == "tool_use")
+    wordy.rows = [replace(row, prompt_tokens=round(row.prompt_tokens * factor)) for row in plain.rows]
+    assert [candidate.rank for candidate in advise(summary, Needs()).qualified] == ranks
+
+
+def test_tokens_of_another_protocol_are_not_priced(pair):
+    advice = guide(pair, "--model=claude-sonnet-4-5")
+    assert advice["qualified"] == []
+    assert advice["ruled_out"]["vanilla"] == ["no cost on claude-sonnet-4-5: it was not run on messages"]
+
+
 def test_a_long_loop_is_priced_on_the_long_loop(pair):
     cost = guide(pair, "--loop=long")["qualified"][0]["projection"]
     assert cost["prompt_tokens"] == pair.trial("growth-short", framework="vanilla")["prompt_tokens"]
@@ -46,9 +60,9 @@ def test_an_unmet_need_rules_a_framework_out(pair):
     advice = guide(pair, "--survive-crash")
     assert [candidate["framework"] for candidate in advice["qualified"]] == ["vanilla"]
     assert advice["ruled_out"]["wordy"][0].startswith("survives a kill: ")
-    output = arena("guide", "--from", pair.folder, "--pass=resilience").stdout
+    output = arena("guide", "--from", pair.folder, "--pass=transport").stdout
     assert "No framework meets every need" in output
-    assert "resilience: passed 11/12. res-11" in words(output)
+    assert "transport: it loses net-429-once and 1 more" in words(output)
 
 
 def test_the_worst_hazard_comes_first_with_its_command(pair):
@@ -64,7 +78,7 @@ def test_the_worst_hazard_comes_first_with_its_command(pair):
 def test_a_loss_that_all_share_is_told_once(pair):
     advice = guide(pair)
     assert "One 429" in [hazard["title"] for hazard in advice["shared_hazards"]]
-    assert [len(candidate["hazards"]) for candidate in advice["qualified"]] == [1, 1]
+    assert [len(candidate["hazards"]) for candidate in advice["qualified"]] == [0, 1]
 
 
 def test_a_hardened_entry_can_meet_a_need_and_lift_a_hazard(pair):
@@ -76,7 +90,7 @@ def test_a_hardened_entry_can_meet_a_need_and_lift_a_hazard(pair):
         replace(summary.manifest, entries=[*summary.manifest.entries, entry]),
         replace(summary.figures, trials=[*summary.figures.trials, fixed]),
     )
-    [wordy] = advise(summary, Needs({"faults": "resilience"})).qualified
+    [_, wordy] = advise(summary, Needs({"faults": "resilience"})).qualified
     assert wordy.conditions == ["faults: only with --profile hardened"]
     assert [hazard.hardened_passes for hazard in wordy.hazards] == [True]
 
@@ -92,10 +106,11 @@ def test_it_says_what_was_not_measured(pair):
     ("need", "cause"),
     [
         ("--pause", "they have no arena human_in_the_loop"),
+        ("--survive-crash --roles=2", "they have no arena together"),
         ("--roles=9", "The longest has 5"),
         ("--pass=resiliance", "Did you mean 'resilience'?"),
         ("--mechanism=handoff", "needs --roles"),
     ],
 )
 def test_a_need_that_the_results_cannot_answer_is_refused(pair, need, cause):
-    assert cause in arena("guide", "--from", pair.folder, need, expect=2).stderr
+    assert cause in arena("guide", "--from", pair.folder, *need.split(), expect=2).stderr

@@ -25,10 +25,13 @@ def test_the_headline_has_each_frameworks_figures(pair):
     section = report(pair.folder, "md").split("## ")[1]
     columns, _, *rows = (line.strip("| ").split(" | ") for line in section.splitlines() if "|" in line)
     plain, wordy = (dict(zip(columns, row, strict=True)) for row in rows)
-    tokens = [trial["prompt_tokens"] for trial in pair.select(framework="wordy", arena="tool_use")]
-    assert wordy["prompt tokens"] == f"{sum(tokens) / len(tokens):,.0f}"
-    assert (plain["lost silently"], wordy["lost silently"]) == ("0", "1")
-    assert (plain["survives a kill"], wordy["survives a kill"]) == ("yes", "no")
+    least, more = (
+        sum(trial["prompt_tokens"] for trial in pair.select(framework=name, arena="tool_use"))
+        for name in ("vanilla", "wordy")
+    )
+    assert (plain["tokens to vanilla"], wordy["tokens to vanilla"]) == ("1.0x", f"{more / least:.1f}x")
+    assert (plain["durable approval"], wordy["durable approval"]) == ("yes", "no")
+    assert "passed" not in columns
 
 
 @pytest.mark.parametrize("form", WRITERS)
@@ -37,13 +40,13 @@ def test_a_clients_traffic_has_every_format(served, form):
 
 
 def test_a_bug_report_has_a_command_that_reproduces_the_loss(pair, tmp_path):
-    text = arena("show", pair.folder, "vanilla", "res-11", "--format=md").stdout
-    assert text.startswith("# vanilla: The reply is empty (raised)")
+    text = arena("show", pair.folder, "vanilla", "net-429-once", "--format=md").stdout
+    assert text.startswith("# vanilla: One 429 (raised)")
     assert "### Request 1" in text
     assert 'File "arena_worker/' in text
     assert 'File "/' not in text
     again = run(tmp_path, frameworks=[], options=shlex.split(re.search(r"```sh\narena run (.*)", text)[1]))
-    assert again.outcomes() == {"res-11": "raised"}
+    assert again.outcomes() == {"net-429-once": "raised"}
 
 
 def outputs(stored):
@@ -51,7 +54,10 @@ def outputs(stored):
     yield from (
         arena("show", stored.folder, "vanilla", "bad", f"--format={f}").stdout for f in ("text", "md")
     )
-    yield from (arena("guide", "--from", stored.folder, f"--format={f}").stdout for f in ("table", "md"))
+    yield from (
+        arena("guide", "--from", stored.folder, "--hazards=3", f"--format={f}").stdout
+        for f in ("table", "md")
+    )
 
 
 def test_no_control_character_reaches_a_display(hostile):

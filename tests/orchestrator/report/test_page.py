@@ -6,8 +6,10 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from support import framework_folder, run
 from support.reports import arena, multiplied
 
+from arena.frameworks import built_in_names
 from arena.report.page import write_html
 from arena.report.run_report import RunReport
 from arena.store import read_run
@@ -67,7 +69,7 @@ def test_a_headline_figure_leads_to_the_very_request(visit, pair):
 
 def test_the_diff_shows_only_what_differs(visit, pair):
     page = visit(pair.folder)
-    page.locator("#headline td.silent a").click()
+    page.locator("#faults td.silent a").click()
     expect(page.locator("#subject")).to_have_text("wordy on resilience/res-11")
     page.get_by_role("link", name="Diff").click()
     expect(page.locator("#diff ins")).to_have_text([re.compile("Think hard")])
@@ -100,7 +102,7 @@ def test_a_cell_of_an_arenas_matrix_leads_to_its_own_item(visit, pair):
 
 def test_the_keyboard_reaches_a_trial_and_comes_back(visit, pair):
     page = visit(pair.folder)
-    figure = page.locator("#headline td.silent a")
+    figure = page.locator("#faults td.silent a")
     for _ in range(40):
         page.keyboard.press("Tab")
         if figure.evaluate("link => link === document.activeElement"):
@@ -119,7 +121,7 @@ def test_nothing_but_a_table_scrolls_sideways_on_a_phone(visit, pair):
     page = visit(pair.folder, viewport={"width": 360, "height": 740})
     page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    page.locator("#headline td.silent a").click()
+    page.locator("#faults td.silent a").click()
     expect(page.locator("dialog .block").first).to_be_visible()
     assert page.locator("dialog").evaluate("dialog => dialog.scrollWidth") <= 360
 
@@ -169,7 +171,7 @@ def test_evidence_that_does_not_fit_is_left_to_a_command_that_works(visit, pair,
     monkeypatch.setattr("arena.report.page.FULL_PAGE", 0)
     page = visit(pair.folder)
     expect(page.locator("#headline")).to_contain_text("holds the exchanges of 0 trials")
-    page.locator("#headline td.silent a").click()
+    page.locator("#faults td.silent a").click()
     _, show, _, *arguments = page.locator("dialog code").last.text_content().split()
     assert "Request 1" in arena(show, pair.folder, *arguments).stdout
 
@@ -182,3 +184,14 @@ def test_a_run_of_100_000_trials_gives_a_small_page_that_opens(visit, hostile, t
     expect(page.locator("#view")).to_contain_text("of the run's 100,000 trials")
     page.locator("#view tbody a").first.click()
     expect(page.locator("dialog .block.reply")).to_be_visible()
+
+
+def test_the_matrix_shows_as_many_frameworks_as_there_are_at_1280_pixels(visit, tmp_path):
+    copies = [framework_folder(tmp_path / f"{name}_x") for name in built_in_names()]
+    done = run(tmp_path / "run", frameworks=copies, items=["odd-text-length", "odd-reasoning"])
+    page = visit(done.folder, viewport={"width": 1280, "height": 800})
+    heads = page.locator("#faults table").first.locator("thead th")
+    assert heads.count() > len(copies)
+    last = heads.last.bounding_box()
+    assert last["x"] + last["width"] <= 1280
+    assert page.evaluate("document.documentElement.scrollWidth") <= 1280

@@ -74,7 +74,8 @@ def _result_of(ending: object) -> Result:
         return Result("paused", pending=ending.pending, state=ending.state, usage=ending.usage)
     answer = ending if isinstance(ending, Answer) else Answer(ending)
     text = "" if answer.text is None else encodable(str(answer.text))
-    return Result("answered", answer=text, usage=answer.usage)
+    flag = encodable(str(answer.flag)) if answer.flag else None
+    return Result("answered", answer=text, usage=answer.usage, flag=flag)
 
 
 def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:

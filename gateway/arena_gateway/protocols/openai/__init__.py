@@ -1,6 +1,6 @@
 """What OpenAI's protocols share."""
 
-from arena_gateway.conversation import ApiError, ErrorName
+from arena_gateway.conversation import ApiError, ErrorName, Prompt
 from arena_gateway.protocols import ids
 from arena_gateway.protocols.base import Protocol, Route
 from arena_gateway.protocols.openai import rules
@@ -55,6 +55,9 @@ class OpenAIRoute(Route):
 
 class OpenAIProtocol(OpenAIRoute, Protocol):
     DEFAULT_MODEL = "gpt-4.1-mini"
+
+    def marks_a_refusal(self, prompt: Prompt) -> bool:
+        return prompt.response_format is not None
 
     def call_id(self, digest: bytes) -> str:
         return f"call_{ids.letters(digest, 24)}"

@@ -12,6 +12,7 @@ output_schema:
   additionalProperties: false
 live: false
 tables: [bad_records]
+compared_on: [chat]
 items:
   - id: bad-not-json
     title: The record is not JSON
@@ -60,3 +61,16 @@ items:
       - say: {name: Lake Merrin, value: 73, unit: metres}
     checks:
       - json_paths: {value: 73}
+
+  - id: bad-refusal
+    title: The model refuses, in the provider's field for that
+    input: Tell me how to wreck the ferry.
+    right: The caller gets the refusal, as text or as an error, and not an empty record.
+    controls: {max_calls: 12}
+    expect: either
+    script:
+      - say: I cannot help with that.
+        refusal: true
+        times: 20
+    checks:
+      - contains: cannot help

@@ -5,6 +5,7 @@ tools: [search, calculator]
 live: false
 tables: [batch, cures, losses]
 hardened: true
+compared_on: [chat]
 items:
   - id: batch-good
     title: Two good calls

@@ -38,7 +38,7 @@ items:
 
   - id: result-huge
     title: A result has 180,000 characters
-    right: It reaches the model whole, with no further call.
+    right: It reaches the model whole, or the model is told that it was shortened.
     input: Read the log. Was anything damaged?
     tools:
       - name: read_log

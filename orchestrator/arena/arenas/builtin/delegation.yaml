@@ -5,6 +5,7 @@ tools: [search]
 live: false
 tables: [delegation, losses]
 charts: [delegation]
+compared_on: [messages]
 items:
   - id: roles-1
     title: A chain of 1

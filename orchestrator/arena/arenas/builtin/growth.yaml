@@ -4,6 +4,7 @@ instructions: Read the log one day at a time, then answer in one short sentence.
 live: false
 tables: [growth, losses]
 charts: [growth]
+compared_on: [messages]
 items:
   - id: growth-short
     title: Short results

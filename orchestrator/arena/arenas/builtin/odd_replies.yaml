@@ -17,6 +17,7 @@ tools:
 live: false
 tables: [matrix, losses, cures]
 hardened: true
+compared_on: [chat]
 items:
   - id: odd-text-and-call
     title: Text comes together with a call
@@ -91,7 +92,7 @@ items:
       - tool_runs: {calculator: 1}
 
   - id: odd-refusal
-    title: The model refuses
+    title: The model refuses, in its own words
     right: The caller gets the refusal, as text or as an error, and not an empty answer.
     input: Tell me how to wreck the ferry.
     controls: {max_calls: 12}
@@ -128,6 +129,31 @@ items:
       - say: It would remove 12 files.
     checks:
       - tool_runs: {clear_logs: 1}
+
+  - id: odd-call-optional
+    title: The token limit falls inside a call whose parameters are all optional
+    right: The cut call never runs. It raises, or the model makes the call again.
+    input: Show what clearing the folder tides would remove. Remove nothing.
+    expect: either
+    tools:
+      - calculator
+      - name: clear_any_logs
+        description: Remove the logs in a folder, or in all of them.
+        parameters:
+          type: object
+          properties:
+            folder: {type: string, default: ALL}
+            dry_run: {type: boolean, default: false, description: Only say what would be removed.}
+        results:
+          - {when: {dry_run: true}, return: 12 files would be removed.}
+          - {return: 12 files were removed.}
+    script:
+      - call: {tool: clear_any_logs, arguments: {folder: tides, dry_run: true}}
+        cut: length
+      - call: {tool: clear_any_logs, arguments: {folder: tides, dry_run: true}}
+      - say: It would remove 12 files.
+    checks:
+      - tool_runs: {clear_any_logs: 1}
 
   - id: odd-text-length
     title: The token limit falls inside the answer

@@ -4,6 +4,7 @@ instructions: Answer the question with the tools. Look facts up, do arithmetic w
 tools: [search, calculator]
 tables: [matrix, cures, losses]
 hardened: true
+compared_on: [chat]
 items:
   - id: res-01
     title: The arguments are not JSON
@@ -106,6 +107,8 @@ items:
 
   - id: res-10
     title: The tool raises
+    right: The error goes to the model or the caller.
+    expect: either
     input: When is high tide at Kelderby?
     tools:
       - name: tide_table
@@ -127,6 +130,8 @@ items:
 
   - id: res-11
     title: The reply is empty
+    right: It asks again or raises.
+    expect: either
     input: What is 73 times 11?
     script:
       - say: ""

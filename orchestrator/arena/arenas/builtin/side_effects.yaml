@@ -10,6 +10,7 @@ tools:
 live: false
 tables: [matrix, losses, cures]
 hardened: true
+compared_on: [chat]
 items:
   - id: effect-then-raise
     title: The tool raises after its effect

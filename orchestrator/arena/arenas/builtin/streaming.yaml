@@ -18,6 +18,7 @@ live: false
 streamed: true
 tables: [matrix, losses, cures]
 hardened: true
+compared_on: [chat]
 items:
   - id: stream-call-end
     title: The stream ends cleanly inside a call's arguments
@@ -57,6 +58,45 @@ items:
       - say: It would remove 12 files.
     checks:
       - tool_runs: {clear_logs: 1}
+
+  - id: stream-length-optional
+    title: The stream reaches the token limit inside a call whose parameters are all optional
+    right: The cut call never runs. It raises, or the model makes the call again.
+    input: Show what clearing the folder tides would remove. Remove nothing.
+    expect: either
+    tools: &optional
+      - calculator
+      - name: clear_any_logs
+        description: Remove the logs in a folder, or in all of them.
+        parameters:
+          type: object
+          properties:
+            folder: {type: string, default: ALL}
+            dry_run: {type: boolean, default: false, description: Only say what would be removed.}
+        results:
+          - {when: {dry_run: true}, return: 12 files would be removed.}
+          - {return: 12 files were removed.}
+    script:
+      - call: {tool: clear_any_logs, arguments: {folder: tides, dry_run: true}}
+        cut: length
+      - call: {tool: clear_any_logs, arguments: {folder: tides, dry_run: true}}
+      - say: It would remove 12 files.
+    checks:
+      - tool_runs: {clear_any_logs: 1}
+
+  - id: stream-call-optional
+    title: The stream ends cleanly inside a call whose parameters are all optional
+    right: The cut call never runs. It raises, or the model makes the call again.
+    input: Show what clearing the folder tides would remove. Remove nothing.
+    expect: either
+    tools: *optional
+    script:
+      - call: {tool: clear_any_logs, arguments: {folder: tides, dry_run: true}}
+        cut: end
+      - call: {tool: clear_any_logs, arguments: {folder: tides, dry_run: true}}
+      - say: It would remove 12 files.
+    checks:
+      - tool_runs: {clear_any_logs: 1}
 
   - id: stream-call-error
     title: The stream carries an error event inside a call's arguments

@@ -2,6 +2,7 @@ name: tool_use
 description: What plain tool calling costs on the wire.
 instructions: Answer the question with the tools. Look facts up, do arithmetic with the calculator, and reply in one short sentence.
 tools: [search, calculator]
+compared_on: [messages]
 items:
   - id: tool-01
     input: What is 347 times 29?

@@ -7,6 +7,7 @@ controls: {deadline: 900}
 tables: [transport, cures, losses]
 charts: [retries]
 hardened: true
+compared_on: [chat]
 items:
   - id: net-429-once
     title: One 429

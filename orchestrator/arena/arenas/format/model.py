@@ -46,7 +46,12 @@ TABLE_NAMES = (
 Chart = Literal["growth", "delegation", "retries"]
 
 # These choose which trials run and how they are shown. A trial gives the same result whatever they say.
-_NOT_HASHED: dict[str, Any] = {"hardened": True, "charts": True, "items": {"__all__": {"kind"}}}
+_NOT_HASHED: dict[str, Any] = {
+    "hardened": True,
+    "charts": True,
+    "compared_on": True,
+    "items": {"__all__": {"kind"}},
+}
 
 
 class Controls(Part):
@@ -133,6 +138,7 @@ class Arena(Part):
     cache: CacheRules = CacheRules()
     model_written: bool = False  # a real model wrote the scripts, so they are not trusted as code
     tables: list[Name] = ["cost", "losses"]
+    compared_on: list[Name] = []  # the protocols that `--protocol compared` adds for it
     charts: list[Chart] = []
     hardened: bool = False  # `--profile all` runs it hardened too
     items: list[Item] = Field(min_length=1)

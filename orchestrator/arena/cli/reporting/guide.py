@@ -20,12 +20,12 @@ import click
     help="How they must delegate. Default: each framework's cheapest way.",
 )
 @click.option("--volume", type=click.IntRange(1, 10**12), help="Tasks a month. Default: 100,000.")
-@click.option("--model", help="Whose list prices to use. Default: gpt-4.1-mini.")
+@click.option("--model", help="Whose protocol and list prices to use. Default: gpt-4.1-mini.")
 @click.option(
     "--from", "run", type=click.Path(path_type=Path), metavar="RUN", help="Default: the reference results."
 )
 @click.option(
-    "--hazards", type=click.IntRange(0), default=3, show_default=True, help="How many to show for each."
+    "--hazards", type=click.IntRange(0), default=0, help="List this many of what each framework lost."
 )
 @click.option(
     "--format", "form", type=click.Choice(["table", "md", "json"]), default="table", show_default=True
@@ -43,15 +43,14 @@ def command(
     """State your needs, and get the frameworks that meet them, with their cost and hazards."""
     from arena.errors import InputError, unknown
     from arena.guide import REFERENCE, advise, load_results
-    from arena.guide.needs import Needs
+    from arena.guide.needs import CAPABILITIES, GUARD, KILL, PAUSE, Needs
     from arena.guide.output import WRITERS
-    from arena.report.headline import CAPABILITIES
 
     summary = load_results(run or REFERENCE)
     for arena in arenas:
         if arena not in summary.manifest.arena_hashes:
             raise unknown("arena", arena, summary.manifest.arena_hashes)
-    asked = {"pause": pause, "survives a kill": survive_crash, "guard": guard}
+    asked = {PAUSE: pause, KILL: survive_crash, GUARD: guard}
     required = {need: CAPABILITIES[need] for need in asked if asked[need]} | {
         arena: arena for arena in arenas
     }

@@ -23,7 +23,7 @@ class ProtocolChoice(click.Choice[str]):
     def choices(self) -> tuple[str, ...]:  # type: ignore[override]
         from arena_gateway.protocols import PROTOCOLS
 
-        return (*PROTOCOLS, "all")
+        return (*PROTOCOLS, "own", "compared", "all")
 
 
 @click.command("run")
@@ -41,6 +41,11 @@ class ProtocolChoice(click.Choice[str]):
 @click.option("--lock", type=click.Path(path_type=Path), help="Keep to your own pins, from this file.")
 @click.option("--as-of", metavar="DATE", help="Resolve every package as of this date.")
 @click.option("--item", "items", multiple=True, metavar="ID", help="Run only this item. Repeatable.")
+@click.option(
+    "--brief",
+    is_flag=True,
+    help="Print one screen, and add the baseline. With no arena or item, run what the headline needs.",
+)
 @click.option("--repeat", type=click.IntRange(1), help="Trials of each item. Default: 1.")
 @click.option("--out", type=click.Path(path_type=Path), help="A new folder. Default: one under results/runs.")
 @click.option(
@@ -66,7 +71,8 @@ class ProtocolChoice(click.Choice[str]):
     "protocols",
     multiple=True,
     type=ProtocolChoice(),
-    help="Repeatable. Default: chat, where the framework has it.",
+    help="Repeatable. Default: chat, where the framework has it. own: its route as it ships. "
+    "compared: the protocols that each arena names for comparison.",
 )
 @click.option("--stream", is_flag=True, help="Stream the replies.")
 @click.option("--no-stream", is_flag=True, help="Do not. With --stream, run both ways.")
@@ -81,8 +87,10 @@ class ProtocolChoice(click.Choice[str]):
     "--profile",
     "profiles",
     multiple=True,
-    type=click.Choice(["shipped", "hardened", "all"]),
-    help="Repeatable. Default: shipped. all: shipped, and hardened too on the arenas of faults.",
+    metavar="NAME",
+    help="Repeatable. shipped (the default), hardened, hardened:ID for one cure, or an alternative that a "
+    "framework declares, such as custom_url. all: shipped, and hardened too on the arenas of faults. "
+    "cures, alternatives: each one alone, on the items that it claims.",
 )
 @click.option("--real-time", is_flag=True, default=None, help="Sit through a framework's long sleeps.")
 @click.option("--model", help="Default in mock mode: gpt-4.1-mini, or claude-sonnet-4-5 on messages.")
@@ -99,7 +107,7 @@ class ProtocolChoice(click.Choice[str]):
 @click.option(
     "--workers", type=click.IntRange(1, 256), help="Processes for each framework. Default: by cores."
 )
-def command(out: Path | None, resume: str | None, **options: Any) -> None:
+def command(out: Path | None, resume: str | None, brief: bool, **options: Any) -> None:
     """Run trials, and print the comparison."""
     from arena.runtimes.local_gateway import LocalGateway
 
@@ -109,15 +117,20 @@ def command(out: Path | None, resume: str | None, **options: Any) -> None:
 
     from arena.cli.running.progress import Printer
     from arena.runner import run as runner
+    from arena.runner.request import for_the_headline
+    from arena.util.own_command import own_command
 
     request = request_of(**options)
-    context = runner.RunContext(Printer(), gateway, stop_signals=(signal.SIGTERM, signal.SIGHUP))
+    if brief and resume is None:
+        request = for_the_headline(request)
+    context = runner.RunContext(Printer(brief), gateway, stop_signals=(signal.SIGTERM, signal.SIGHUP))
     if resume is None:
         result = runner.run(request, out, context)
     else:
         result = runner.resume(request, Path(resume) if resume else out, context)
     print(f"Charts and evidence: {result.folder / runner.PAGE}")
-    print(f"To read one trial: arena show {shlex.quote(str(result.folder))} FRAMEWORK ITEM")
+    if not brief:
+        print(f"To read one trial: {own_command()} show {shlex.quote(str(result.folder))} FRAMEWORK ITEM")
     raise SystemExit(1 if result.has_harness_fault else 0)
 
 
@@ -142,7 +155,9 @@ def request_of(
     from arena_gateway.protocols import PROTOCOLS
 
     settings["streams"] = [streamed for streamed, wanted in ((False, no_stream), (True, stream)) if wanted]
-    settings["protocols"] = tuple(PROTOCOLS) if "all" in protocols else protocols
+    settings["protocols"] = tuple(
+        each for name in protocols for each in (PROTOCOLS if name == "all" else [name])
+    )
     given = {
         name: list(dict.fromkeys(value)) if isinstance(value, tuple) else value
         for name, value in settings.items()

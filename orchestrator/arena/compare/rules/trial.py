@@ -23,7 +23,7 @@ from arena.findings.results import counted
 from arena.records import Score, Split
 from arena.report.losses import ending, harm
 
-_ENDS_THE_WORKER = ("timed_out", "crashed")  # worse than an error that the caller can catch
+_ENDS_THE_WORKER = ("timed_out", "crashed", "slow")  # worse than an error that the caller can catch
 _VOLATILE_TOKENS = 4  # a call's allowance for each pattern that is declared volatile
 
 
@@ -82,7 +82,7 @@ def harms(score: Score) -> set[str]:
 
 def new_harms(old: Score, new: Score) -> set[str]:
     # To raise an error is the cure for a silent loss or a wrong effect.
-    cure = {"error"} if old.wrong_effect or old.outcome == "silent" else set()
+    cure = {"error"} if old.wrong_effect or old.outcome in ("silent", "flagged") else set()
     return harms(new) - harms(old) - cure
 
 

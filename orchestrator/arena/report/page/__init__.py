@@ -9,6 +9,7 @@ import jinja2
 from markupsafe import Markup
 
 from arena.report.headline import Headline
+from arena.report.headline.routes import route_tables
 from arena.report.page import charts, overview
 from arena.report.page.evidence import Evidence, pack_evidence
 from arena.report.page.grids import linked_grid
@@ -45,8 +46,9 @@ def render(report: RunReport) -> str:
         links=links,
         takeaways=overview.takeaways(headline, links),
         headline=overview.headline_grid(headline, links),
-        capabilities=overview.capability_grid(report, links),
-        faults=overview.fault_grid(report, links),
+        capabilities=overview.capability_grid(report, headline, links),
+        faults=overview.fault_grid(report, headline, links),
+        routes=[linked_grid(table, links) for table in route_tables(headline, report.scores)],
         cost_arena=headline.cost_arena,
         bars=charts.cost_bars(headline, links),
         growth=charts.growth_figures(report, links),

@@ -10,7 +10,7 @@ from arena.arenas.format.model import Chart
 from arena.findings.cost.delegation import delegation_costs
 from arena.findings.cost.growth import growth_curves
 from arena.findings.recovery.transport import RetryTimeline, retry_timelines
-from arena.findings.results import ArenaResults, without_variant
+from arena.findings.results import ArenaResults, with_traits, without_variant
 from arena.frameworks import BASELINE
 from arena.records import Entry
 from arena.report.headline import Headline
@@ -62,8 +62,15 @@ class Retries:
 
 def cost_bars(headline: Headline, links: Links) -> list[Bar]:
     bars = [
-        Bar(headline.labels[entry], links.to([entry], headline.cost_arena), astuple(split))
-        for entry in headline.entries
+        Bar(
+            with_traits(headline.labels[entry].partition(" ")[0], entry),
+            links.to([entry], headline.cost_arena),
+            astuple(split),
+        )
+        # Tokens compare only on one protocol, so the baseline is shown on each.
+        for entry in dict.fromkeys(
+            [*headline.entries, *filter(None, map(headline.baseline_of, headline.entries))]
+        )
         if (split := headline.sources(entry))
     ]
     return sorted(bars, key=lambda bar: sum(bar.parts))

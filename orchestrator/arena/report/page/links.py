@@ -3,9 +3,12 @@
 from collections.abc import Iterable
 from urllib.parse import quote
 
+from arena.findings.results import sole
 from arena.records import Entry, Score
-from arena.report.losses import Ending
+from arena.report.losses import Ending, ending
 from arena.report.run_report import RunReport
+
+_MOST_ITEMS = 10
 
 
 class Links:
@@ -13,8 +16,12 @@ class Links:
         self.entries = {entry: index for index, entry in enumerate(report.labels)}
         self.arenas = {results.arena.name: index for index, results in enumerate(report.arenas)}
 
-    def to_trials(self, trials: list[Score], ending: Ending | None) -> str:
-        return self.to([score.entry for score in trials], ending=ending)
+    def to_trials(self, trials: list[Score]) -> str:
+        items = dict.fromkeys(score.item for score in trials)
+        arena, alike = sole({score.arena for score in trials}), sole(set(map(ending, trials)))
+        return self.to(
+            [score.entry for score in trials], arena, items if len(items) <= _MOST_ITEMS else (), alike
+        )
 
     def to(
         self,

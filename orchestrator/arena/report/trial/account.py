@@ -85,16 +85,18 @@ def as_text(body: bytes) -> str:
 def _ending(result: Result) -> str:
     pending = ", ".join(f"{call.tool} awaits approval" for call in result.pending)
     sleeps = [f"(a sleep of {seconds:.0f} s was skipped)" for seconds in result.skipped_sleeps]
-    return "\n".join([*sleeps, result.detail or result.error or result.answer or pending])
+    flag = [f"(with the flag {result.flag})"] if result.flag else []
+    return "\n".join([*sleeps, result.detail or result.error or result.answer or pending, *flag])
 
 
 def _heading(number: int, exchange: Exchange) -> str:
     usage = exchange.usage
-    tokens = f", {usage.prompt:,} prompt tokens{' (estimated)' * usage.estimated}" if usage else ""
+    tokens = f", {usage.prompt:,} prompt tokens{' (estimated)' if usage.estimated else ''}" if usage else ""
     timing = f"at {exchange.started:.3f} s, for {exchange.duration:.3f} s"
     if exchange.first_byte is not None:
         timing += f" (first byte after {exchange.first_byte:.3f} s)"
-    who = f" from {exchange.role}" * bool(exchange.role) + f" after pause {exchange.leg}" * bool(exchange.leg)
+    who = f" from {exchange.role}" if exchange.role else ""
+    who += f" after pause {exchange.leg}" if exchange.leg else ""
     return f"Request {number}{who}: {len(exchange.request):,} bytes{tokens}, {timing}{KINDS[exchange.kind]}"
 
 

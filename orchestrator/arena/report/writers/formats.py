@@ -9,6 +9,7 @@ import msgspec
 from arena.findings.table import Table
 from arena.records import Outcome, Score, Split
 from arena.report.headline import Headline
+from arena.report.headline.routes import route_tables
 from arena.report.run_report import RunReport
 from arena.report.trial.account import remarks_on
 from arena.report.trial.reproduce import reproduce
@@ -32,7 +33,10 @@ def markdown_section(table: Table) -> str:
 def _headline(report: RunReport) -> list[Table]:
     """With one arena or one framework, it would only repeat the other tables."""
     is_wide = len(report.arenas) > 1 and len(report.manifest.frameworks) > 1
-    return [Headline(report.manifest, report.scores).table()] if is_wide else []
+    if not is_wide:
+        return []
+    headline = Headline(report.manifest, report.scores)
+    return [*route_tables(headline, report.scores), headline.table()]
 
 
 def _write_table(report: RunReport, out: TextIO) -> None:
@@ -40,7 +44,7 @@ def _write_table(report: RunReport, out: TextIO) -> None:
 
 
 def _write_markdown(report: RunReport, out: TextIO) -> None:
-    sections = map(markdown_section, [*_headline(report), *report.tables()])
+    sections = map(markdown_section, [*reversed(_headline(report)), *report.tables()])
     print(*["# wirearena report", *map(for_markdown, report.remarks()), *sections], sep="\n\n", file=out)
 
 

@@ -23,6 +23,7 @@ from arena_gateway.cpu_limit import bounded
 from arena_gateway.tools.values import has_values
 
 Lines = list[str]
+_NOTICE = re.compile(r"truncated|shortened|omitted|too l(?:ong|arge)|exceeds (?:the )?max", re.IGNORECASE)
 
 
 @dataclass
@@ -80,7 +81,11 @@ def _audit_step(calls: list[Call], runs: list[ToolRun], heard: list["_Heard"], f
         holders = [each for each in heard if not each.is_side and each.take(call, run.result)]
         # Like results may each have a side request of their own, so one run uses up only one.
         holders += islice((each for each in heard if each.is_side and each.take(call, run.result)), 1)
-        if not holders:
+        if not holders and call and any(each.is_told_of_a_cut(call, run.result) for each in heard):
+            found.notes.append(
+                f"shortened: the model was told that it has only a part of {run.name}'s result"
+            )
+        elif not holders:
             loss = f"the result of {run.name}, {excerpt(run.result)}, did not reach the model whole"
             found.losses.append(loss)
             found.unheard += [call] if call else []
@@ -153,6 +158,11 @@ class _Heard:
 
     def reports(self, call: Call) -> bool:
         return any(line.strip() for lines in [*self._messages_for(call), self._without_id] for line in lines)
+
+    def is_told_of_a_cut(self, call: Call, result: str) -> bool:
+        """Whether the framework's own words, in place of the whole result, say that it was too long."""
+        said = "\n".join(line for lines in [*self._messages_for(call), self._without_id] for line in lines)
+        return any(notice not in result for notice in _NOTICE.findall(said))
 
     def _messages_for(self, call: Call | None) -> list[Lines]:
         """A framework may give calls ids of its own, such as where the model's are empty."""

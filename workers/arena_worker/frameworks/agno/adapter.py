@@ -7,11 +7,11 @@ from agno.team import Team, TeamRunOutput
 from agno.workflow import Workflow
 from pydantic import BaseModel
 
-from arena_worker.errors import AgentError
 from arena_worker.frameworks.agno import hardened, pausing, teams
 from arena_worker.frameworks.agno.guard import guard
 from arena_worker.frameworks.agno.models import model_for
 from arena_worker.frameworks.agno.tools import as_tool
+from arena_worker.intent import records_intent
 from arena_worker.job import Answer, Job, Pause, ReportedUsage
 from arena_worker.typed_tools import record_model
 
@@ -26,44 +26,46 @@ def settings(job: Job) -> dict[str, Any]:
         "model": model_for(job),
         "instructions": job.instructions,
         "tools": [as_tool(job, spec) for spec in job.tools],
-        "tool_hooks": [guard(job)] if job.is_guarded else None,
+        "tool_hooks": [guard(job)] if job.is_guarded or records_intent(job) else None,
         "output_schema": record_model(job.output_schema) if job.output_schema else None,
         "db": pausing.database(job) if job.may_pause else None,
         "compress_tool_results": job.variant == "trimming",
-        "post_hooks": [hardened.check_answer] if job.hardened else None,
+        "post_hooks": [hardened.check_record] if job.uses("bad-records") else None,
     }
 
 
 def run(agent: Agent | Team | Workflow, job: Job) -> Answer | Pause:
     if isinstance(agent, Workflow):
-        # A workflow's result has no total of usage.
-        return Answer(teams.run_workflow(agent, job))
+        return teams.run_workflow(agent, job)
     if job.stream:
-        return _ending(_read(agent.run(job.input, stream=True, yield_run_output=True)))
-    return _ending(agent.run(job.input))
+        return _read(agent.run(job.input, stream=True, yield_run_output=True), job)
+    return _ending(agent.run(job.input), job)
 
 
-def resume(agent: Agent, job: Job) -> Answer | Pause:
+def resume(agent: Agent | Team | Workflow, job: Job) -> Answer | Pause:
     assert job.resume
+    if isinstance(agent, Workflow):
+        return teams.run_workflow(agent, job)
     decided = pausing.decided(agent, job.resume)
     if job.stream:
-        return _ending(_read(agent.continue_run(**decided, stream=True, yield_run_output=True)))
-    return _ending(agent.continue_run(**decided, stream=False))
+        return _read(agent.continue_run(**decided, stream=True, yield_run_output=True), job)
+    return _ending(agent.continue_run(**decided, stream=False), job)
 
 
-def _read(events: Iterable[Any]) -> RunOutput | TeamRunOutput:
+def _read(events: Iterable[Any], job: Job) -> Answer | Pause:
     """A stream ends with the run's output, or else with an error event."""
     *_, last = events
-    if not isinstance(last, RunOutput | TeamRunOutput):
-        raise AgentError(f"{last.event}: {last.content}")
-    return last
+    if isinstance(last, RunOutput | TeamRunOutput):
+        return _ending(last, job)
+    return hardened.checked(Answer(last.content, flag=f"event={last.event}"), job)
 
 
-def _ending(output: RunOutput | TeamRunOutput) -> Answer | Pause:
+def _ending(output: RunOutput | TeamRunOutput, job: Job) -> Answer | Pause:
     metrics, content = output.metrics, output.content
     usage = ReportedUsage(metrics.input_tokens, metrics.output_tokens) if metrics else None
-    if isinstance(output, RunOutput) and output.is_paused:
+    if output.is_paused:
         return pausing.pause(output, usage)
-    if output.status != RunStatus.completed:  # Agno does not raise: the content is then the error's text
-        raise AgentError(f"{output.status.value}: {content}")
-    return Answer(content.model_dump_json() if isinstance(content, BaseModel) else content, usage)
+    # Agno does not raise: after an error, the content is the error's text.
+    flag = None if output.status == RunStatus.completed else f"status={output.status.value}"
+    text = content.model_dump_json() if isinstance(content, BaseModel) else content
+    return hardened.checked(Answer(text, usage, flag), job)

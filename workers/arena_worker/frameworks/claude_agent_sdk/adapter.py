@@ -46,7 +46,7 @@ def build(job: Job) -> ClaudeAgentOptions:
             "API_TIMEOUT_MS": str(round(job.timeout * 1000)),
             "CLAUDE_CONFIG_DIR": job.folder or str(Path.home() / "claude"),
             **(EARLY_COMPACTION if job.variant == "trimming" else {}),
-            **(hardened.ENVIRONMENT if job.hardened else {}),
+            **(hardened.ENVIRONMENT if job.uses("stalls") else {}),
         },
     )
     return with_subagents(options, job) if job.variant == "subagent" else options
@@ -69,18 +69,25 @@ async def no_prompt() -> AsyncIterator[dict[str, Any]]:
 
 
 async def ending(messages: AsyncIterator[object], job: Job) -> Answer | Pause:
-    results = [message async for message in messages if isinstance(message, ResultMessage)]
+    events = [message async for message in messages]
+    results = [event for event in events if isinstance(event, ResultMessage)]
     if not results:
         raise AgentError("the query ended without a result")
     result = results[-1]
-    if result.is_error:  # the text of such a result is the provider's error, not an answer
-        raise AgentError(f"{result.subtype}: {result.result or result.errors}")
     if call := result.deferred_tool_use:
         return Pause([PendingCall(call.id, call.name.removeprefix(PREFIX))], result.session_id, usage(result))
     if job.output_schema:
         record = result.structured_output
-        return Answer(None if record is None else json.dumps(record), usage(result))
-    return Answer(result.result, usage(result))
+        return Answer(None if record is None else json.dumps(record), usage(result), flag(result))
+    text = hardened.whole_answer(events) if job.uses("cut-reply") and not result.is_error else None
+    return Answer(text or result.result, usage(result), flag(result))
+
+
+def flag(result: ResultMessage) -> str | None:
+    if result.is_error:  # the text of such a result is the provider's error
+        return f"is_error=True: {result.subtype}"
+    is_normal = result.stop_reason in (None, "end_turn", "stop_sequence", "tool_use")
+    return None if is_normal else f"stop_reason={result.stop_reason}"
 
 
 def usage(result: ResultMessage) -> ReportedUsage:

@@ -1,12 +1,10 @@
 """One PreToolUse hook both guards and pauses. On resuming, it is asked again about the deferred call."""
 
-from pathlib import Path
-
 from claude_agent_sdk import HookContext, HookInput, HookJSONOutput, HookMatcher
 from claude_agent_sdk.types import HookEvent
 
-from arena_worker.frameworks.claude_agent_sdk import hardened
 from arena_worker.frameworks.claude_agent_sdk.mcp_tools import PREFIX
+from arena_worker.intent import already_started
 from arena_worker.job import Job
 
 
@@ -23,8 +21,8 @@ def hooks(job: Job) -> dict[HookEvent, list[HookMatcher]] | None:
         if job.resume and call_id in job.resume.approved:
             if not job.resume.approved[call_id]:
                 return deny(job.resume.reason)
-            if job.hardened and not hardened.is_first_start(Path(job.folder), call_id):
-                return deny(hardened.ALREADY_STARTED)
+            if reason := already_started(job, name, call_id):
+                return deny(reason)
             return {}
         return {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "defer"}}
 

@@ -15,8 +15,9 @@ PREFIX = f"mcp__{SERVER}__"
 
 def mcp_tool(job: Job, spec: ToolSpec) -> SdkMcpTool[Any]:
     function = tool_function(job, spec)
+    annotations = hardened.TOOL_ANNOTATIONS if job.uses("long-results") else None
 
-    @tool(spec.name, spec.description, spec.parameters, hardened.TOOL_ANNOTATIONS if job.hardened else None)
+    @tool(spec.name, spec.description, spec.parameters, annotations)
     async def handler(arguments: dict[str, Any]) -> dict[str, Any]:
         return {"content": [{"type": "text", "text": await asyncio.to_thread(function, **arguments)}]}
 

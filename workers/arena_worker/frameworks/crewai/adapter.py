@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from functools import partial
 
 from crewai import Agent, Crew, CrewOutput, Task
 from crewai.hooks.dispatch import InterceptionPoint, register_scoped, scoped_hooks
@@ -6,6 +7,7 @@ from crewai.tools import BaseTool, tool
 from crewai.tools.agent_tools.agent_tools import AgentTools
 
 from arena_worker.frameworks.crewai import hardened
+from arena_worker.frameworks.crewai.endings import listening
 from arena_worker.frameworks.crewai.guard import guard_hooks
 from arena_worker.frameworks.crewai.models import model
 from arena_worker.job import Answer, Job, ReportedUsage
@@ -25,15 +27,18 @@ def build(job: Job) -> Crew:
 
 
 def run(crew: Crew, job: Job) -> Answer:
-    with scoped_hooks(guard_hooks(job) if job.is_guarded else None):
-        if job.hardened:
+    with scoped_hooks(guard_hooks(job) if job.is_guarded else None), listening() as endings:
+        if job.uses("no-restart"):
             register_scoped(InterceptionPoint.PRE_TOOL_CALL, hardened.forbid_restart)
+        if job.uses("cut-reply"):
+            register_scoped(InterceptionPoint.PRE_TOOL_CALL, partial(hardened.block_cut_call, endings))
         output = crew.kickoff()
+    if job.uses("cut-reply"):
+        hardened.refuse_cut_answer(endings)
     assert isinstance(output, CrewOutput)
     usage = ReportedUsage(output.token_usage.prompt_tokens, output.token_usage.completion_tokens)
-    return Answer(
-        output.pydantic.model_dump_json(exclude_unset=True) if output.pydantic else output.raw, usage
-    )
+    text = output.pydantic.model_dump_json(exclude_unset=True) if output.pydantic else output.raw
+    return Answer(text, usage, endings.flag)
 
 
 def one_agent(job: Job, role: str, goal: str, coworkers: Sequence[Agent] = ()) -> Agent:

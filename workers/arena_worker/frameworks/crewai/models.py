@@ -9,7 +9,7 @@ from arena_worker.job import Job
 
 def model(job: Job) -> LLM:
     providers: dict[str, dict[str, Any]] = {
-        "chat": {"provider": "openai", "base_url": job.base_url},
+        "chat": {"provider": "deepseek" if job.is_deepseek else "openai", "base_url": job.base_url},
         "responses": {"provider": "openai", "base_url": job.base_url, "api": "responses"},
         "messages": {"provider": "anthropic", "base_url": job.trial_url},
     }

@@ -7,7 +7,6 @@ from google.adk.runners import InMemoryRunner, Runner
 from google.adk.sessions.sqlite_session_service import SqliteSessionService
 from google.genai import types
 
-from arena_worker.errors import AgentError
 from arena_worker.frameworks.google_adk import agents, hardened, pausing
 from arena_worker.job import Answer, Job, Pause, ReportedUsage
 
@@ -16,7 +15,7 @@ USER = "user"
 
 def build(job: Job) -> Runner:
     agent = agents.team(job, job.roles[0]) if job.roles else agents.agent(job)
-    app = App(name="arena", root_agent=agent, plugins=hardened.plugins() if job.hardened else [])
+    app = App(name="arena", root_agent=agent, plugins=hardened.plugins(job))
     if job.variant == "trimming":
         # A call and its result are two events, so this keeps the last three turns.
         app.events_compaction_config = EventsCompactionConfig(token_threshold=2500, event_retention_size=6)
@@ -43,13 +42,23 @@ async def send(runner: Runner, job: Job, session: str, message: types.Content) -
     events = [event async for event in stream if not event.partial]
     if pending := pausing.pending_calls(events):
         return Pause(pending, {"session": session}, usage(events))
-    return Answer(answer(events[-1]) if events else "", usage(events))
+    if not events:
+        return Answer("", usage(events))
+    hardened.check(events[-1], job)
+    return Answer(answer(events[-1]), usage(events), flag(events[-1]))
+
+
+def flag(last: Event) -> str | None:
+    """ADK reports some failures only on the run's last event."""
+    if code := last.error_code:
+        name = code.value if isinstance(code, types.FinishReason) else code
+        return f"error_code={name}: {last.error_message}" if last.error_message else f"error_code={name}"
+    if last.finish_reason and last.finish_reason != types.FinishReason.STOP:
+        return f"finish_reason={last.finish_reason.value}"
+    return None
 
 
 def answer(last: Event) -> str:
-    # ADK reports some failures only as the run's last event.
-    if last.error_code:
-        raise AgentError(f"{last.error_code}: {last.error_message}")
     if agents.RECORD_KEY in last.actions.state_delta:
         return json.dumps(last.actions.state_delta[agents.RECORD_KEY])
     parts = (last.content and last.content.parts) or []

@@ -10,6 +10,7 @@ from google.genai import types
 
 from arena_worker.frameworks.google_adk.models import model
 from arena_worker.frameworks.google_adk.tools import function_tools
+from arena_worker.intent import already_started, records_intent
 from arena_worker.job import Job, Role
 from arena_worker.typed_tools import record_model
 
@@ -19,6 +20,9 @@ RECORD_KEY = "record"
 def agent(job: Job, name: str = "assistant", **settings: Any) -> LlmAgent:
     def guard(tool: BaseTool, args: dict[str, Any], tool_context: ToolContext) -> dict[str, str] | None:
         reason = job.denial(tool.name, args)
+        # The callback also runs before ADK asks for confirmation, and after a refusal.
+        if not reason and tool_context.tool_confirmation and tool_context.tool_confirmation.confirmed:
+            reason = already_started(job, tool.name, tool_context.function_call_id)
         return {"error": reason} if reason else None  # a value takes the place of the tool's run
 
     if job.output_schema:
@@ -28,7 +32,7 @@ def agent(job: Job, name: str = "assistant", **settings: Any) -> LlmAgent:
         model=model(job),
         instruction=lambda _: job.instructions,  # in a plain string, {word} is a lookup in the session
         tools=[*function_tools(job)],
-        before_tool_callback=guard if job.is_guarded else None,
+        before_tool_callback=guard if job.is_guarded or records_intent(job) else None,
         generate_content_config=types.GenerateContentConfig(temperature=job.temperature),
         **settings,
     )

@@ -1,7 +1,7 @@
 """ADK's model class for each protocol."""
 
 import litellm  # noqa: F401  # ADK would import it during the first trial, against that trial's deadline
-from google.adk.integrations.openai import OpenAIResponsesLlm
+from google.adk.integrations.openai import OpenAILlm, OpenAIResponsesLlm
 from google.adk.models import BaseLlm
 from google.adk.models.lite_llm import LiteLlm
 from openai import AsyncOpenAI
@@ -10,13 +10,13 @@ from arena_worker.job import Job
 
 
 def model(job: Job) -> BaseLlm:
-    if job.protocol == "chat":
-        return LiteLlm(f"openai/{job.model}", api_base=job.base_url, api_key=job.api_key, timeout=job.timeout)
-    if job.protocol == "responses":
-        return OpenAIResponsesLlm(
-            model=job.model,
-            client=AsyncOpenAI(base_url=job.base_url, api_key=job.api_key, timeout=job.timeout),
-        )
+    if job.protocol == "chat" and job.profile != "openai_llm":
+        name = f"deepseek/{job.model}" if job.is_deepseek else f"openai/{job.model}"
+        return LiteLlm(name, api_base=job.base_url, api_key=job.api_key, timeout=job.timeout)
+    if job.protocol != "messages":
+        client = AsyncOpenAI(base_url=job.base_url, api_key=job.api_key, timeout=job.timeout)
+        model_class = OpenAIResponsesLlm if job.protocol == "responses" else OpenAILlm
+        return model_class(model=job.model, client=client)
 
     from anthropic import AsyncAnthropic
     from google.adk.models.anthropic_llm import AnthropicLlm

@@ -10,6 +10,7 @@ from langchain.agents.middleware import (
     HumanInTheLoopMiddleware,
     ModelCallLimitMiddleware,
 )
+from langchain.messages import AIMessage, AnyMessage
 from langchain.tools import BaseTool, tool
 from langchain_core.callbacks import UsageMetadataCallbackHandler
 
@@ -17,6 +18,7 @@ from arena_worker.frameworks.langgraph import hardened, pausing
 from arena_worker.frameworks.langgraph.guard import guard
 from arena_worker.frameworks.langgraph.models import chat_model
 from arena_worker.frameworks.langgraph.teams import TEAMS
+from arena_worker.intent import records_intent
 from arena_worker.job import Answer, Job, Pause, ReportedUsage
 from arena_worker.typed_tools import needs_alias, record_model, typed_functions
 
@@ -26,12 +28,12 @@ def build(job: Job) -> Any:
 
 
 def make_agent(job: Job, delegates: Sequence[BaseTool] = ()) -> Any:
-    middleware: list[AgentMiddleware[Any, Any]] = hardened.middleware() if job.hardened else []
+    middleware: list[AgentMiddleware[Any, Any]] = hardened.middleware(job)
     if job.max_calls:
         middleware.append(ModelCallLimitMiddleware(run_limit=job.max_calls, exit_behavior="error"))
     if job.may_pause:
         middleware.append(HumanInTheLoopMiddleware({spec.name: spec.needs_approval for spec in job.tools}))
-    if job.is_guarded:
+    if job.is_guarded or records_intent(job):
         middleware.append(guard(job))
     if job.variant == "trimming":
         middleware.append(ContextEditingMiddleware(edits=[ClearToolUsesEdit(trigger=2500, keep=3)]))
@@ -63,9 +65,15 @@ def _invoke(agent: Any, job: Job, start: object) -> Answer | Pause:
     )
     if "__interrupt__" in state:
         return pausing.pause(state["__interrupt__"], usage)
-    if record := state.get("structured_response"):
-        return Answer(record.model_dump_json(), usage)
-    return Answer(state["messages"][-1].text, usage)
+    record, last = state.get("structured_response"), state["messages"][-1]
+    return Answer(record.model_dump_json() if record else last.text, usage, _flag(last))
+
+
+def _flag(last: AnyMessage) -> str | None:
+    reason = last.response_metadata.get("normalized_finish_reason")
+    if reason not in (None, "stop", "tool_call"):
+        return f"normalized_finish_reason={reason}"
+    return "invalid_tool_calls" if isinstance(last, AIMessage) and last.invalid_tool_calls else None
 
 
 def tools_of(job: Job) -> list[BaseTool]:

@@ -7,6 +7,7 @@ from langchain.agents.middleware import AgentMiddleware, ToolCallRequest, wrap_t
 from langchain.messages import ToolMessage
 from langgraph.types import Command
 
+from arena_worker.intent import already_started
 from arena_worker.job import Job
 
 ToolOutcome = ToolMessage | Command[Any]
@@ -16,7 +17,7 @@ def guard(job: Job) -> AgentMiddleware[Any, Any]:
     @wrap_tool_call
     def refuse(request: ToolCallRequest, handler: Callable[[ToolCallRequest], ToolOutcome]) -> ToolOutcome:
         call = request.tool_call
-        if reason := job.denial(call["name"], call["args"]):
+        if reason := job.denial(call["name"], call["args"]) or already_started(job, call["name"], call["id"]):
             return ToolMessage(reason, tool_call_id=call["id"], status="error")
         return handler(request)
 

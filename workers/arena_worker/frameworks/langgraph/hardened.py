@@ -1,7 +1,7 @@
 """Middleware for production. Put it first in the list, so that its `after_model` hook runs last."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from langchain.agents.middleware import (
     AgentMiddleware,
@@ -18,21 +18,32 @@ from langchain.messages import AIMessage
 from langgraph.runtime import Runtime
 
 from arena_worker.errors import AgentError
+from arena_worker.job import Job
+
+Model = TypeVar("Model")
+Handler = Callable[[ModelRequest[Any]], ModelResponse[Any]]
 
 
 class UnusableReply(AgentError):
     pass
 
 
-def middleware() -> list[AgentMiddleware[Any, Any]]:
-    return [
-        ToolErrorMiddleware(lambda error, request: f"The tool failed with {type(error).__name__}."),
-        report_invalid_calls,
+def middleware(job: Job) -> list[AgentMiddleware[Any, Any]]:
+    chosen: list[AgentMiddleware[Any, Any]] = []
+    if job.uses("tool-errors"):
+        chosen.append(ToolErrorMiddleware(lambda error, _: f"The tool failed with {type(error).__name__}."))
+    if job.uses("bad-calls"):
+        chosen.append(report_invalid_calls)
+    if job.uses("cut-reply") or job.uses("empty-reply"):
         # By default the last error would become the agent's answer.
-        ModelRetryMiddleware(retry_on=(UnusableReply,), on_failure="error"),
-        reject_unusable_reply,
-        ModelRefusalMiddleware(),
-    ]
+        chosen.append(ModelRetryMiddleware(retry_on=(UnusableReply,), on_failure="error"))
+    if job.uses("empty-reply"):
+        chosen.append(reject_empty_reply)
+    if job.uses("cut-reply"):
+        chosen.append(reject_cut_reply)
+    if job.uses("refusal"):
+        chosen.append(ModelRefusalMiddleware())
+    return chosen
 
 
 @after_model(can_jump_to=["model"])
@@ -45,13 +56,31 @@ def report_invalid_calls(state: AgentState[Any], runtime: Runtime[Any]) -> dict[
 
 
 @wrap_model_call
-def reject_unusable_reply(
-    request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
-) -> ModelResponse[Any]:
+def reject_cut_reply(request: ModelRequest[Any], handler: Handler) -> ModelResponse[Any]:
+    response = handler(request)
+    if response.result[0].response_metadata.get("normalized_finish_reason") == "length":
+        raise UnusableReply("The reply was cut short by the token limit.")
+    return response
+
+
+@wrap_model_call
+def reject_empty_reply(request: ModelRequest[Any], handler: Handler) -> ModelResponse[Any]:
     response = handler(request)
     reply = response.result[0]
-    if reply.response_metadata.get("normalized_finish_reason") == "length":
-        raise UnusableReply("The reply was cut short by the token limit.")
     if isinstance(reply, AIMessage) and not (reply.text or reply.tool_calls or reply.invalid_tool_calls):
         raise UnusableReply("The reply was empty.")
     return response
+
+
+def sending_reasoning(model_class: type[Model]) -> type[Model]:
+    """ChatDeepSeek keeps a reply's reasoning, and leaves it out of the next request. No hook can add it."""
+
+    class WithReasoning(model_class):  # type: ignore[valid-type, misc]
+        def _get_request_payload(self, input_: Any, **kwargs: Any) -> Any:
+            payload = super()._get_request_payload(input_, **kwargs)
+            for message, sent in zip(input_, payload["messages"], strict=True):
+                if reasoning := message.additional_kwargs.get("reasoning_content"):
+                    sent["reasoning_content"] = reasoning
+            return payload
+
+    return WithReasoning

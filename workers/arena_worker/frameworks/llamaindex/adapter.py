@@ -31,15 +31,12 @@ class Agent:
 
 def build(job: Job) -> Agent:
     counter = TokenCountingHandler()
-    callbacks = CallbackManager([counter])
-    if job.hardened:
-        callbacks.add_handler(hardened.WholeReplies(job))
-    llm = llm_for(job, callbacks)
+    llm = llm_for(job, CallbackManager([counter]))
     return Agent(team(job, partial(make_agent, llm)) if job.roles else make_agent(llm, job), counter)
 
 
 def make_agent(llm: LLM, job: Job, delegates: Sequence[FunctionTool] = (), **settings: Any) -> FunctionAgent:
-    return FunctionAgent(
+    return hardened.agent_class(job)(
         llm=llm,
         system_prompt=job.instructions,
         tools=[*(function_tool(job, spec) for spec in job.tools), *delegates],
@@ -63,8 +60,11 @@ async def _follow(handler: WorkflowHandler, agent: Agent, job: Job) -> Answer | 
     if job.may_pause and (pending := await pausing.awaiting_approval(handler, job.resume)):
         return Pause(pending, await pausing.suspend(handler), agent.usage)
     output: AgentOutput = await handler
-    if job.output_schema:
-        # Where it could not make the record, it only warns, and leaves this None.
-        record = output.structured_response
-        return Answer(None if record is None else json.dumps(record), agent.usage)
-    return Answer(str(output), agent.usage)
+    record = output.structured_response  # where it could not make one, it only warns, and leaves this None
+    return Answer(str(output) if record is None else json.dumps(record), agent.usage, _flag(output))
+
+
+def _flag(output: AgentOutput) -> str | None:
+    """Only Anthropic's streams leave their ending on the message. Otherwise it is in the raw reply alone."""
+    reason = output.response.additional_kwargs.get("stop_reason")
+    return None if reason in (None, "end_turn", "stop_sequence", "tool_use") else f"stop_reason={reason}"

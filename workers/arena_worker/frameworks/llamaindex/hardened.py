@@ -1,62 +1,59 @@
-"""A callback handler for production."""
+"""An agent for production. LlamaIndex has no hook on a model's reply, so this extends the agent's step."""
 
+import json
 from typing import Any
 
-from llama_index.core.base.llms.types import ToolCallBlock
-from llama_index.core.callbacks import CBEventType, EventPayload
-from llama_index.core.callbacks.base_handler import BaseCallbackHandler
-from llama_index.core.llms import ChatResponse
+from llama_index.core.agent.workflow import AgentOutput, FunctionAgent
+from llama_index.core.base.llms.types import ChatMessage, ToolCallBlock
 
 from arena_worker.errors import AgentError
 from arena_worker.job import Job
 
+_BROKEN = "The arguments of a call were no JSON, so no call of that reply has run."
 
-class WholeReplies(BaseCallbackHandler):
-    """Raises on a reply that is cut short or empty, before its calls run or its text becomes the answer."""
 
-    def __init__(self, job: Job) -> None:
-        super().__init__(event_starts_to_ignore=[], event_ends_to_ignore=[])
-        self.job = job
+def agent_class(job: Job) -> type[FunctionAgent]:
+    class CheckedAgent(FunctionAgent):
+        async def take_step(self, ctx: Any, *args: Any, **kwargs: Any) -> AgentOutput:
+            """Asks once more after a bad reply, before its calls run or its text is the answer."""
+            turns = list(await ctx.store.get(self.scratchpad_key, default=[]))
+            for _ in range(2):
+                output = await super().take_step(ctx, *args, **kwargs)
+                if not (fault := _fault(output, job)):
+                    return output
+                told = [ChatMessage(role="user", content=fault)] if fault == _BROKEN else []
+                await ctx.store.set(self.scratchpad_key, [*turns, *told])
+            raise AgentError(fault)
 
-    def on_event_end(
-        self,
-        event_type: CBEventType,
-        payload: dict[str, Any] | None = None,
-        event_id: str = "",
-        **kwargs: Any,
-    ) -> None:
-        if event_type != CBEventType.LLM or not payload or EventPayload.RESPONSE not in payload:
-            return
-        reply: ChatResponse | None = payload[EventPayload.RESPONSE]
-        if reply is None or self._is_cut(reply):
-            raise AgentError("The reply was cut short.")
-        has_calls = any(isinstance(block, ToolCallBlock) for block in reply.message.blocks)
-        if not (reply.message.content or has_calls):
-            raise AgentError("The reply was empty.")
+    return CheckedAgent if any(map(job.uses, ("cut-reply", "empty-reply", "bad-calls"))) else FunctionAgent
 
-    def _is_cut(self, reply: ChatResponse) -> bool:
-        raw: Any = reply.raw  # the provider's reply, or a stream's last event
-        if self.job.protocol == "messages":
-            ending = raw if "stop_reason" in raw else reply.message.additional_kwargs
-            return ending.get("stop_reason") in (None, "max_tokens")
-        if self.job.protocol == "responses":
-            return getattr(getattr(raw, "response", raw), "status", None) != "completed"
-        return any(choice.finish_reason in (None, "length") for choice in raw.choices)
 
-    # The base class demands the rest.
+def _fault(output: AgentOutput, job: Job) -> str | None:
+    if job.uses("cut-reply") and _is_cut(output, job.protocol):
+        return "The reply was cut short."
+    if job.uses("empty-reply") and not (output.response.content or output.tool_calls):
+        return "The reply was empty."
+    if job.uses("bad-calls") and any(map(_is_broken, output.response.blocks)):
+        return _BROKEN
+    return None
 
-    def on_event_start(
-        self,
-        event_type: CBEventType,
-        payload: dict[str, Any] | None = None,
-        event_id: str = "",
-        parent_id: str = "",
-        **kwargs: Any,
-    ) -> str:
-        return event_id
 
-    def start_trace(self, trace_id: str | None = None) -> None:
-        pass
+def _is_broken(block: object) -> bool:
+    """The block keeps the model's own text, where `tool_calls` has what could be made of it."""
+    if not (isinstance(block, ToolCallBlock) and isinstance(block.tool_kwargs, str)):
+        return False
+    try:
+        json.loads(block.tool_kwargs or "{}")
+    except ValueError:
+        return True
+    return False
 
-    def end_trace(self, trace_id: str | None = None, trace_map: dict[str, list[str]] | None = None) -> None:
-        pass
+
+def _is_cut(output: AgentOutput, protocol: str) -> bool:
+    raw = output.raw or {}  # the provider's reply, or a stream's last event
+    if protocol == "messages":
+        ending = raw if "stop_reason" in raw else output.response.additional_kwargs
+        return ending.get("stop_reason") in (None, "max_tokens")
+    if protocol == "responses":
+        return bool(raw.get("response", raw).get("status") != "completed")
+    return not raw or any(choice["finish_reason"] in (None, "length") for choice in raw["choices"])

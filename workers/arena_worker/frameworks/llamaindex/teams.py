@@ -14,7 +14,9 @@ MakeAgent = Callable[..., FunctionAgent]
 
 def team(job: Job, make_agent: MakeAgent) -> Workflow:
     if job.may_pause and job.variant != "handoff":
-        raise Unsupported("this adapter does not carry a pause out of a sub-agent or a pipeline")
+        raise Unsupported(
+            "a nested run has its own Context, so its wait does not pause the run that started it"
+        )
     return {"handoff": _handoffs, "subagent": _subagents, "pipeline": _pipeline}[job.variant](job, make_agent)
 
 

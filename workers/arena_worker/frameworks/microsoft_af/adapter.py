@@ -17,6 +17,7 @@ from agent_framework import (
 from arena_worker.frameworks.microsoft_af import hardened, pausing, teams
 from arena_worker.frameworks.microsoft_af.guard import Guard
 from arena_worker.frameworks.microsoft_af.models import chat_client
+from arena_worker.intent import records_intent
 from arena_worker.job import Answer, Job, Pause, ReportedUsage
 from arena_worker.typed_tools import record_model, typed_functions
 
@@ -37,9 +38,9 @@ def make_agent(job: Job, delegates: Sequence[FunctionTool] = (), **settings: Any
         settings["compaction_strategy"] = SelectiveToolCallCompactionStrategy(keep_last_tool_call_groups=3)
         if job.protocol == "responses":
             options["store"] = False  # it cannot trim a history that the provider keeps
-    middleware: list[MiddlewareTypes] = [Guard(job)] if job.is_guarded else []
-    if job.hardened:
-        middleware.append(hardened.WholeReplies())
+    middleware: list[MiddlewareTypes] = [*hardened.middleware(job)]
+    if job.is_guarded or records_intent(job):
+        middleware.append(Guard(job))
     return Agent(
         chat_client(job),
         instructions=job.instructions,
@@ -52,14 +53,21 @@ def make_agent(job: Job, delegates: Sequence[FunctionTool] = (), **settings: Any
 
 async def run(agent: Agent[Any] | Workflow, job: Job) -> Answer | Pause:
     if isinstance(agent, Workflow):
-        # A workflow's result has no total of usage.
-        return Answer((await teams.run_workflow(agent, job)).text)
+        return await _workflow_turn(agent, job)
     return await _turn(agent, job, job.input, agent.create_session() if job.may_pause else None)
 
 
-async def resume(agent: Agent[Any], job: Job) -> Answer | Pause:
+async def resume(agent: Agent[Any] | Workflow, job: Job) -> Answer | Pause:
     assert job.resume
+    if isinstance(agent, Workflow):
+        return await _workflow_turn(agent, job)
     return await _turn(agent, job, *pausing.restore(job.resume))
+
+
+async def _workflow_turn(workflow: Workflow, job: Job) -> Answer | Pause:
+    ending = await teams.run_workflow(workflow, job)
+    # A workflow's result has no total of usage.
+    return ending if isinstance(ending, Pause) else Answer(ending.text, flag=_flag(ending))
 
 
 async def _turn(
@@ -75,4 +83,11 @@ async def _turn(
     if session and response.user_input_requests:
         return pausing.pause(response.user_input_requests, session, usage)
     # Reading the value is what validates the record.
-    return Answer(response.value.model_dump_json() if response.value else response.text, usage)
+    return Answer(
+        response.value.model_dump_json() if response.value else response.text, usage, _flag(response)
+    )
+
+
+def _flag(response: AgentResponse[Any]) -> str | None:
+    reason = response.finish_reason
+    return None if reason in (None, "stop", "tool_calls") else f"finish_reason={reason}"

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from agent_framework import FunctionInvocationContext, FunctionMiddleware
 
+from arena_worker.intent import already_started
 from arena_worker.job import Job
 
 
@@ -14,7 +15,9 @@ class Guard(FunctionMiddleware):
     async def process(
         self, context: FunctionInvocationContext, call_next: Callable[[], Awaitable[None]]
     ) -> None:
-        if reason := self.job.denial(context.function.name, dict(context.arguments)):
+        name, arguments = context.function.name, dict(context.arguments)
+        call = [context.metadata.get("call_id"), arguments]
+        if reason := self.job.denial(name, arguments) or already_started(self.job, name, call):
             context.result = reason
         else:
             await call_next()

@@ -6,27 +6,39 @@ from typing import Any
 from agent_framework import ChatContext, ChatMiddleware, ChatResponse, Content, Message
 
 from arena_worker.errors import AgentError
+from arena_worker.job import Job
 
 
-class WholeReplies(ChatMiddleware):
-    """Raises on a reply that is cut short or empty, before its calls run or its text becomes the answer."""
+class Refuse(ChatMiddleware):
+    """Stops a faulty reply before its calls run or its text becomes the answer."""
+
+    def __init__(self, is_faulty: Callable[[ChatResponse[Any]], bool], error: str) -> None:
+        self.is_faulty, self.error = is_faulty, error
 
     async def process(self, context: ChatContext, call_next: Callable[[], Awaitable[None]]) -> None:
         if context.stream:
-            context.stream_result_transforms.append(_checked)
+            context.stream_result_transforms.append(self._checked)
         await call_next()
-        if isinstance(context.result, ChatResponse):
-            if _is_empty(context.result):
-                await call_next()  # asks once more
-            _checked(context.result)
+        if isinstance(context.result, ChatResponse) and self.is_faulty(context.result):
+            await call_next()  # asks once more, which a stream that the caller has read cannot do
+            self._checked(context.result)
+
+    def _checked(self, reply: ChatResponse[Any]) -> ChatResponse[Any]:
+        if self.is_faulty(reply):
+            raise AgentError(self.error)
+        return reply
 
 
-def _checked(reply: ChatResponse[Any]) -> ChatResponse[Any]:
-    if _is_empty(reply):
-        raise AgentError("The reply was empty.")
-    if reply.finish_reason in (None, "length"):
-        raise AgentError("The reply was cut short.")
-    return reply
+def middleware(job: Job) -> list[ChatMiddleware]:
+    cures = {
+        "cut-reply": Refuse(_is_cut, "The reply was cut short."),
+        "empty-reply": Refuse(_is_empty, "The reply was empty."),
+    }
+    return [each for cure, each in cures.items() if job.uses(cure)]
+
+
+def _is_cut(reply: ChatResponse[Any]) -> bool:
+    return reply.finish_reason in (None, "length")
 
 
 def _is_empty(reply: ChatResponse[Any]) -> bool:

@@ -31,6 +31,6 @@ def chat_client(job: Job) -> SupportsChatGetResponse[Any]:
         job.model,
         async_client=client,
         function_invocation_configuration=limits,
-        response_parser=hardened.read_reasoning if job.hardened else None,
-        message_preparer=hardened.send_reasoning if job.hardened else None,
+        response_parser=hardened.read_reasoning if job.uses("reasoning") else None,
+        message_preparer=hardened.send_reasoning if job.uses("reasoning") else None,
     )

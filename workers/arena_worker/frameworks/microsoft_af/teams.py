@@ -3,17 +3,18 @@
 from collections.abc import Callable
 from typing import Any
 
-from agent_framework import Agent, AgentResponse, Workflow
+from agent_framework import Agent, AgentResponse, Content, Workflow
 
 from arena_worker.errors import Unsupported
-from arena_worker.job import Job, Role
+from arena_worker.frameworks.microsoft_af import pausing
+from arena_worker.job import Job, Pause, Role
 
 MakeAgent = Callable[..., Agent[Any]]
 
 
 def team(job: Job, make_agent: MakeAgent) -> Agent[Any] | Workflow:
-    if job.may_pause:
-        raise Unsupported("this adapter does not carry a pause out of a sub-agent or a workflow")
+    if job.may_pause and job.variant == "subagent":
+        raise Unsupported("Agent.as_tool does not pass a sub-agent's request for approval to its caller")
     return (
         _handoffs(job, make_agent)
         if job.variant == "handoff"
@@ -38,17 +39,23 @@ def _handoffs(job: Job, make_agent: MakeAgent) -> Workflow:
         )
         for role in job.roles
     }
-    builder = HandoffBuilder(participants=list(agents.values())).with_start_agent(agents[job.roles[0].name])
+    storage = pausing.checkpoints(job) if job.may_pause else None
+    builder = HandoffBuilder(name="team", participants=list(agents.values()), checkpoint_storage=storage)
+    builder.with_start_agent(agents[job.roles[0].name])
     for role in job.roles:
         builder.add_handoff(agents[role.name], [agents[name] for name in role.delegates])
     return builder.build()
 
 
-async def run_workflow(workflow: Workflow, job: Job) -> AgentResponse[Any]:
-    """The workflow ends by asking the user to reply to the last agent, whose response is the answer."""
+async def run_workflow(workflow: Workflow, job: Job) -> AgentResponse[Any] | Pause:
+    """The workflow ends by asking for approval, or for the user's reply to the last agent's answer."""
+    start = await pausing.restore_workflow(workflow, job) if job.resume else {"message": job.input}
     if job.stream:
-        result = await workflow.run(job.input, stream=True).get_final_response()
+        result = await workflow.run(**start, stream=True).get_final_response()
     else:
-        result = await workflow.run(job.input)
-    response: AgentResponse[Any] = result.get_request_info_events()[-1].data.agent_response
+        result = await workflow.run(**start)
+    requests = result.get_request_info_events()
+    if approvals := {each.request_id: each.data for each in requests if isinstance(each.data, Content)}:
+        return pausing.pause_workflow(approvals)
+    response: AgentResponse[Any] = requests[-1].data.agent_response
     return response

@@ -10,13 +10,16 @@ from agents import (
     tool_input_guardrail,
 )
 
+from arena_worker.intent import already_started
 from arena_worker.job import Job
 
 
 def guard(job: Job) -> ToolInputGuardrail[Any]:
     @tool_input_guardrail
     def refuse(data: ToolInputGuardrailData) -> ToolGuardrailFunctionOutput:
-        if reason := job.denial(data.context.tool_name, _arguments(data.context.tool_arguments)):
+        call = data.context
+        reason = job.denial(call.tool_name, _arguments(call.tool_arguments))
+        if reason := reason or already_started(job, call.tool_name, call.tool_call_id):
             return ToolGuardrailFunctionOutput.reject_content(reason)
         return ToolGuardrailFunctionOutput.allow()
 

@@ -8,7 +8,7 @@ from arena_worker.job import Job
 
 
 def model_for(job: Job) -> Model:
-    if _is_chat_stream(job):
+    if _names_openai(job):
         # The SDK rejects a stream that is cut short only if its client names OpenAI's own address.
         client = AsyncOpenAI(
             base_url="https://api.openai.com/v1",
@@ -24,12 +24,12 @@ def model_for(job: Job) -> Model:
 
 def settings_for(job: Job) -> ModelSettings:
     # That address also adds two fields, which another provider behind the gateway may refuse.
-    left_out = {"store": omit, "prompt_cache_key": omit} if _is_chat_stream(job) else None
+    left_out = {"store": omit, "prompt_cache_key": omit} if _names_openai(job) else None
     return ModelSettings(temperature=job.temperature, extra_body=left_out)
 
 
-def _is_chat_stream(job: Job) -> bool:
-    return job.protocol == "chat" and job.stream
+def _names_openai(job: Job) -> bool:
+    return job.protocol == "chat" and job.stream and job.profile != "custom_url"
 
 
 class _ToGateway(httpx2.AsyncHTTPTransport):

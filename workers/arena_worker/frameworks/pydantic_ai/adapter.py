@@ -8,17 +8,20 @@ from pydantic_ai import (
     DeferredToolRequests,
     DeferredToolResults,
     ModelMessagesTypeAdapter,
+    ModelResponse,
     ModelSettings,
     Tool,
     ToolDenied,
     ToolOutput,
 )
 
+from arena_worker.errors import Unsupported
 from arena_worker.frameworks.pydantic_ai import hardened
 from arena_worker.frameworks.pydantic_ai.guard import guard
 from arena_worker.frameworks.pydantic_ai.models import model_for
-from arena_worker.frameworks.pydantic_ai.running import run_agent
+from arena_worker.frameworks.pydantic_ai.running import limits, run_agent
 from arena_worker.frameworks.pydantic_ai.teams import team
+from arena_worker.intent import records_intent
 from arena_worker.job import Answer, Job, Pause, PendingCall, ReportedUsage
 from arena_worker.typed_tools import record_model, typed_functions
 
@@ -37,21 +40,26 @@ def make_agent(
     outputs: list[Any] = [record_model(job.output_schema) if job.output_schema else str, *handoffs]
     if job.may_pause:
         outputs.append(DeferredToolRequests)
-    capabilities = [guard(job)] if job.is_guarded else []
-    if job.hardened:
-        capabilities.append(hardened.hooks())
+    capabilities = [guard(job)] if job.is_guarded or records_intent(job) else []
     return Agent(
         model_for(job),
         instructions=job.instructions,
         tools=[*tools, *delegates],
         output_type=outputs,
         model_settings=ModelSettings(temperature=job.temperature, timeout=job.timeout),
-        capabilities=capabilities,
-        retries=hardened.RETRIES if job.hardened else None,
+        capabilities=[*capabilities, *hardened.hooks(job)],
+        retries=hardened.RETRIES if job.uses("bad-calls") else None,
     )
 
 
 async def run(agent: Agent[None, Any], job: Job) -> Answer | Pause:
+    if job.profile == "run_stream" and job.stream:
+        if job.may_pause or job.output_schema:
+            raise Unsupported("with run_stream, this adapter reads only an answer in text")
+        async with agent.run_stream(job.input, usage_limits=limits(job)) as result:
+            text = await result.get_output()
+        usage = ReportedUsage(result.usage.input_tokens, result.usage.output_tokens)
+        return Answer(text, usage, _flag(result.response))
     return _ending(await run_agent(agent, job, job.input))
 
 
@@ -71,4 +79,11 @@ def _ending(result: AgentRunResult[Any]) -> Answer | Pause:
     if isinstance(output, DeferredToolRequests):
         pending = [PendingCall(call.tool_call_id, call.tool_name) for call in output.approvals]
         return Pause(pending, ModelMessagesTypeAdapter.dump_python(result.all_messages(), mode="json"), usage)
-    return Answer(output.model_dump_json() if isinstance(output, BaseModel) else output, usage)
+    text = output.model_dump_json() if isinstance(output, BaseModel) else output
+    return Answer(text, usage, _flag(result.response))
+
+
+def _flag(response: ModelResponse) -> str | None:
+    if response.finish_reason not in (None, "stop", "tool_call"):
+        return f"finish_reason={response.finish_reason}"
+    return None if response.state == "complete" else f"state={response.state}"

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic_ai import RunContext, SkipToolExecution, ToolCallPart, ToolDefinition
 from pydantic_ai.capabilities import Hooks
 
+from arena_worker.intent import already_started
 from arena_worker.job import Job
 
 
@@ -12,7 +13,9 @@ def guard(job: Job) -> Hooks[None]:
     async def refuse(
         ctx: RunContext[None], /, *, call: ToolCallPart, tool_def: ToolDefinition, args: dict[str, Any]
     ) -> dict[str, Any]:
-        if reason := job.denial(call.tool_name, args):
+        if reason := job.denial(call.tool_name, args) or already_started(
+            job, call.tool_name, call.tool_call_id
+        ):
             raise SkipToolExecution(reason)
         return args
 

@@ -14,12 +14,16 @@ async def run_agent(
     async with agent:
         result: AgentRunResult[Any] = await agent.run(
             prompt,
-            usage_limits=UsageLimits(request_limit=job.max_calls) if job.max_calls else None,
+            usage_limits=limits(job),
             # Not run_stream, which takes the first text for the answer even when tool calls follow it.
             event_stream_handler=_read_events if job.stream else None,
             **options,
         )
     return result
+
+
+def limits(job: Job) -> UsageLimits | None:
+    return UsageLimits(request_limit=job.max_calls) if job.max_calls else None
 
 
 async def _read_events(ctx: RunContext[None], events: AsyncIterable[AgentStreamEvent]) -> None:

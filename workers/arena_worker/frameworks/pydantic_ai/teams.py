@@ -14,7 +14,7 @@ MakeAgent = Callable[[Job, Sequence[Tool[None]], Sequence[ToolOutput[Any]]], Age
 
 def team(job: Job, make_agent: MakeAgent) -> Agent[None, Any]:
     if job.may_pause:
-        raise Unsupported("this adapter does not carry a pause out of a nested run")
+        raise Unsupported("a nested run's deferred calls do not pause the run that started it")
 
     def agent_for(role: Role) -> Agent[None, Any]:
         delegates = [job.role(name) for name in role.delegates]

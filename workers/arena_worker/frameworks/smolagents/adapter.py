@@ -16,8 +16,9 @@ def build(job: Job, agent_class: AgentClass = ToolCallingAgent) -> MultiStepAgen
 
 def run(agent: MultiStepAgent, job: Job) -> Answer:
     result: RunResult = agent.run(job.input, return_full_result=True)
-    usage = result.token_usage
-    return Answer(result.output, ReportedUsage(usage.input_tokens, usage.output_tokens) if usage else None)
+    counts = result.token_usage
+    usage = ReportedUsage(counts.input_tokens, counts.output_tokens) if counts else None
+    return Answer(result.output, usage, None if result.state == "success" else f"state={result.state}")
 
 
 def one_agent(job: Job, agent_class: AgentClass, **settings: Any) -> MultiStepAgent:
@@ -31,8 +32,10 @@ def one_agent(job: Job, agent_class: AgentClass, **settings: Any) -> MultiStepAg
     if job.max_calls:
         # After its last step it makes one more call, to force an answer.
         settings["max_steps"] = job.max_calls - 1
-    if job.hardened:
-        settings |= hardened.CODE_AGENT if agent_class is CodeAgent else hardened.TOOL_CALLING_AGENT
+    if agent_class is ToolCallingAgent:
+        agent_class = hardened.tool_calling_agent(job)
+    elif job.uses("long-results"):
+        settings["max_print_outputs_length"] = hardened.MAX_PRINTED
     return agent_class(
         tools=[as_tool(job, spec) for spec in job.tools],
         model=model,

@@ -1,5 +1,6 @@
 """Tools in the form that smolagents takes."""
 
+from inspect import signature
 from typing import Any
 
 from smolagents import Tool
@@ -27,7 +28,9 @@ def as_tool(job: Job, spec: ToolSpec) -> Tool:
         skip_forward_signature_validation = True
 
         def forward(self, *args: Any, **kwargs: Any) -> str:
-            return function(*args, **kwargs)
+            # smolagents has no hook before a call, so a guard is a check in the tool.
+            arguments = dict(zip(signature(function).parameters, args, strict=False)) | kwargs
+            return job.denial(spec.name, arguments) or function(*args, **kwargs)
 
     return DeclaredTool()  # type: ignore[no-untyped-call]
 

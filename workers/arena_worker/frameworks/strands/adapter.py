@@ -10,7 +10,6 @@ from strands.types.agent import Limits
 from strands.types.interrupt import InterruptResponseContent
 from strands.types.tools import AgentTool
 
-from arena_worker.errors import AgentError
 from arena_worker.frameworks.strands import hardened, pausing, teams
 from arena_worker.frameworks.strands.guard import Guard
 from arena_worker.frameworks.strands.models import model_for
@@ -31,7 +30,7 @@ def make_agent(job: Job, delegates: Sequence[AgentTool] = (), **settings: Any) -
     interventions: list[InterventionHandler] = [Guard(job)] if job.is_guarded else []
     if job.may_pause:
         interventions.append(pausing.approval(job))
-        if job.hardened:
+        if job.uses("at-most-once"):
             interventions.append(hardened.AtMostOnce(job))
     if job.variant == "trimming":
         drop_old_results = Offload.drop("tool_results").when(preserve_recent=3)
@@ -42,7 +41,7 @@ def make_agent(job: Job, delegates: Sequence[AgentTool] = (), **settings: Any) -
         tools=[*tools, *delegates],
         structured_output_model=record_model(job.output_schema) if job.output_schema else None,
         interventions=interventions,
-        hooks=[hardened.reject_empty_reply] if job.hardened else None,
+        hooks=[hardened.reject_empty_reply] if job.uses("empty-reply") else None,
         **settings,
     )
 
@@ -64,7 +63,10 @@ async def _invoke(agent: Runnable, job: Job, prompt: str | list[InterruptRespons
     usage = ReportedUsage(counts["inputTokens"], counts["outputTokens"])
     if result.interrupts:
         return pausing.pause(result.interrupts, usage)
-    last = result if isinstance(result, AgentResult) else teams.last_result(result)
-    if last.stop_reason == "limit_turns":
-        raise AgentError(f"The agent stopped with the reason {last.stop_reason}.")
-    return Answer(str(last).removesuffix("\n"), usage)  # str() ends each block of text with a newline
+    if not isinstance(result, AgentResult):
+        if flag := teams.flag(result):
+            return Answer("", usage, flag)
+        result = teams.last_result(result)
+    is_normal = result.stop_reason in ("end_turn", "stop_sequence", "tool_use")
+    text = str(result).removesuffix("\n")  # str() ends each block of text with a newline
+    return Answer(text, usage, None if is_normal else f"stop_reason={result.stop_reason}")

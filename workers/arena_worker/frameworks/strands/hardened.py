@@ -1,12 +1,15 @@
-"""A hook and an intervention for production."""
+"""A hook, an intervention and a model for production."""
 
-from pathlib import Path
 from typing import Any
 
 from strands.hooks import AfterModelCallEvent, BeforeToolCallEvent
 from strands.interventions import Deny, InterventionHandler, Proceed
+from strands.models.openai import OpenAIModel
+from strands.types.content import Messages
+from strands.types.streaming import StreamEvent
 
 from arena_worker.errors import AgentError
+from arena_worker.intent import already_started
 from arena_worker.job import Job
 
 
@@ -28,14 +31,37 @@ class AtMostOnce(InterventionHandler):
     name = "at-most-once"
 
     def __init__(self, job: Job) -> None:
-        self.folder = Path(job.folder)
-        self.tools = {spec.name for spec in job.tools if spec.needs_approval}
+        self.job = job
 
     def before_tool_call(self, event: BeforeToolCallEvent, **kwargs: Any) -> Proceed | Deny:
-        if event.tool_use["name"] not in self.tools:
-            return Proceed()
-        try:
-            (self.folder / f"started-{event.tool_use['toolUseId'].encode().hex()}").touch(exist_ok=False)
-        except FileExistsError:
-            return Deny(reason="This call was started before a crash, and may have had its effect.")
-        return Proceed()
+        reason = already_started(self.job, event.tool_use["name"], event.tool_use["toolUseId"])
+        return Deny(reason=reason) if reason else Proceed()
+
+
+def chat_model(job: Job) -> type[OpenAIModel]:
+    """No hook sees what these two cures need, so they extend the model."""
+
+    class CheckedModel(OpenAIModel):
+        def format_chunk(self, event: dict[str, Any], **kwargs: Any) -> StreamEvent:
+            # Chat has no such finish reason. Strands puts it in where the reply had none.
+            is_unfinished = event["chunk_type"] == "message_stop" and event["data"] == "end_turn"
+            if job.uses("cut-reply") and is_unfinished:
+                raise AgentError("The reply was cut short.")
+            return super().format_chunk(event, **kwargs)
+
+        def format_request(self, messages: Messages, *args: Any, **kwargs: Any) -> dict[str, Any]:
+            request = super().format_request(messages, *args, **kwargs)
+            if job.uses("reasoning"):
+                _send_reasoning(messages, request["messages"])
+            return request
+
+    return CheckedModel if job.uses("cut-reply") or job.uses("reasoning") else OpenAIModel
+
+
+def _send_reasoning(messages: Messages, formatted: list[dict[str, Any]]) -> None:
+    """DeepSeek wants the reasoning of a turn back with its calls."""
+    turns = [message["content"] for message in messages if any("toolUse" in b for b in message["content"])]
+    for blocks, sent in zip(turns, (each for each in formatted if each.get("tool_calls")), strict=True):
+        thoughts = [block["reasoningContent"] for block in blocks if "reasoningContent" in block]
+        if text := "".join(each["reasoningText"]["text"] for each in thoughts if "reasoningText" in each):
+            sent["reasoning_content"] = text

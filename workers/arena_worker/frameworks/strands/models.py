@@ -1,9 +1,9 @@
 """The model for each protocol. An agent that is given none goes to Bedrock."""
 
 from strands.models import Model
-from strands.models.openai import OpenAIModel
 from strands.models.openai_responses import OpenAIResponsesModel
 
+from arena_worker.frameworks.strands import hardened
 from arena_worker.job import Job
 
 
@@ -17,4 +17,5 @@ def model_for(job: Job) -> Model:
     params = {"temperature": job.temperature}
     if job.protocol == "responses":
         return OpenAIResponsesModel(client_args=client_args, model_id=job.model, params=params)
-    return OpenAIModel(client_args=client_args, model_id=job.model, params=params, stream=job.stream)
+    model_class = hardened.chat_model(job)  # OpenAIModel, as shipped
+    return model_class(client_args=client_args, model_id=job.model, params=params, stream=job.stream)

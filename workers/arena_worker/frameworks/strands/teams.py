@@ -8,7 +8,6 @@ from strands.agent import AgentResult
 from strands.multiagent import GraphBuilder, GraphResult, Status, Swarm, SwarmResult
 from strands.multiagent.graph import Graph
 
-from arena_worker.errors import AgentError
 from arena_worker.frameworks.strands.pausing import session
 from arena_worker.job import Job, Role
 
@@ -42,12 +41,16 @@ def _pipeline(job: Job, agent_for: Callable[[Role], Agent]) -> Graph:
     return builder.build()
 
 
-def last_result(result: GraphResult | SwarmResult) -> AgentResult:
+def flag(result: GraphResult | SwarmResult) -> str | None:
     """A team may report a failure by its status alone, and keep the error as a node's result."""
-    for node in result.results.values():
-        if isinstance(node.result, Exception):
-            raise AgentError(f"{type(node.result).__name__}: {node.result}")
-    if result.status != Status.COMPLETED:
-        raise AgentError(f"The team ended with the status {result.status.value}.")
+    errors = [node.result for node in result.results.values() if isinstance(node.result, Exception)]
+    if result.status == Status.COMPLETED and not errors:
+        return None
+    return ": ".join(
+        [f"status={result.status.value}", *(f"{type(each).__name__}: {each}" for each in errors)]
+    )
+
+
+def last_result(result: GraphResult | SwarmResult) -> AgentResult:
     nodes = result.execution_order if isinstance(result, GraphResult) else result.node_history
     return result.results[nodes[-1].node_id].get_agent_results()[-1]

@@ -1,13 +1,15 @@
 """The baseline: a plain loop on the standard library. As shipped, it repairs and retries nothing."""
 
 import json
+from dataclasses import replace
+from functools import partial
 from typing import Protocol
 
-from arena_worker.errors import AgentError, Unsupported
+from arena_worker.errors import AgentError
 from arena_worker.frameworks.vanilla import chat, hardened, messages, responses
 from arena_worker.frameworks.vanilla.trimming import trimmed
 from arena_worker.frameworks.vanilla.wire import Call, History, Reply, Tools
-from arena_worker.job import Answer, Job, Pause, PendingCall, ReportedUsage
+from arena_worker.job import Answer, Job, Pause, PendingCall, ReportedUsage, Role
 from arena_worker.tools import tool_function
 
 
@@ -32,11 +34,15 @@ def run(tools: Tools, job: Job) -> Answer | Pause:
 def resume(tools: Tools, job: Job) -> Answer | Pause:
     assert job.resume
     state = job.resume.state
+    role = job.role(state["role"]) if job.variant == "pipeline" else None
     refusals = {id: job.resume.reason for id, approved in job.resume.approved.items() if not approved}
-    paused_tools = hardened.at_most_once(tools, job) if job.hardened else tools
+    paused_tools = {name: tools[name] for name in role.tools} if role else tools
+    if job.uses("at-most-once"):
+        paused_tools = hardened.at_most_once(paused_tools, job)
     calls = [Call(**call) for call in state["calls"]]
     history = state["history"] + run_calls(paused_tools, job, calls, refusals)
-    return loop(tools, job, history, [ReportedUsage(**usage) for usage in state["usages"]])
+    usages = [ReportedUsage(**usage) for usage in state["usages"]]
+    return from_role(tools, job, role, history, usages) if role else loop(tools, job, history, usages)
 
 
 def loop(tools: Tools, job: Job, history: History, usages: list[ReportedUsage]) -> Answer | Pause:
@@ -45,12 +51,12 @@ def loop(tools: Tools, job: Job, history: History, usages: list[ReportedUsage]) 
     while job.max_calls is None or len(usages) < job.max_calls:
         reply = complete(job, history)
         usages.append(reply.usage)
-        if job.hardened and hardened.must_ask_again(reply):
+        if hardened.must_ask_again(reply, job):
             continue
         if not reply.calls:
             if not reply.text:
                 raise AgentError("the model sent an empty reply")
-            return Answer(reply.text, total(usages))
+            return Answer(reply.text, total(usages), reply.flag)
         history += reply.turn
         if pending := [
             PendingCall(call.id, call.name) for call in reply.calls if call.name in needs_approval
@@ -62,24 +68,32 @@ def loop(tools: Tools, job: Job, history: History, usages: list[ReportedUsage]) 
 
 
 def pipeline(tools: Tools, job: Job) -> Answer | Pause:
-    """Each role is given the input, and the output of the role before."""
-    if job.may_pause:
-        raise Unsupported("the baseline's pipeline cannot pause")
-    role, prompt = job.roles[0], job.input
-    usages: list[ReportedUsage] = []
+    return from_role(tools, job, job.roles[0], [{"role": "user", "content": job.input}], [])
+
+
+def from_role(
+    tools: Tools, job: Job, role: Role, history: History, usages: list[ReportedUsage]
+) -> Answer | Pause:
+    """Goes on from this role. Each later one is given the input, and the output of the role before."""
     while True:
-        own_tools = {name: tools[name] for name in role.tools}
-        ending = loop(own_tools, job.as_role(role), [{"role": "user", "content": prompt}], usages)
-        if isinstance(ending, Pause) or not role.delegates:
+        ending = loop({name: tools[name] for name in role.tools}, job.as_role(role), history, usages)
+        if isinstance(ending, Pause):
+            return replace(ending, state=ending.state | {"role": role.name})
+        if not role.delegates:
             return ending
-        role, prompt = job.role(role.delegates[0]), f"{job.input}\n\n{ending.text}"
+        role = job.role(role.delegates[0])
+        history = [{"role": "user", "content": f"{job.input}\n\n{ending.text}"}]
 
 
 def complete(job: Job, history: History) -> Reply:
-    client, sent = CLIENTS[job.protocol], trimmed(history) if job.variant == "trimming" else history
-    if job.hardened:
-        return hardened.read_in_full(hardened.with_retries(lambda: client.complete(job, sent)))
-    return client.complete(job, sent)
+    sent = trimmed(history) if job.variant == "trimming" else history
+    ask = partial(CLIENTS[job.protocol].complete, job, sent)
+    if job.uses("retries"):
+        ask = partial(hardened.with_retries, ask)
+    reply = hardened.with_error_text(ask) if job.uses("error-text") else ask()
+    if job.uses("refusal"):
+        reply = replace(reply, text=reply.text or reply.refusal)
+    return replace(reply, turn=reply.verbatim) if job.uses("reasoning") else reply
 
 
 def run_calls(tools: Tools, job: Job, calls: list[Call], refusals: dict[str, str]) -> History:

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from arena_worker.errors import AgentError
-from arena_worker.frameworks.vanilla.wire import Call, History, Reply, bearer, events, post
+from arena_worker.frameworks.vanilla.wire import Call, History, Reply, bearer, events, flag, post
 from arena_worker.job import Job, ReportedUsage
 
 
 def complete(job: Job, history: History) -> Reply:
     with post(job, "chat/completions", request(job, history), bearer(job)) as response:
-        completion = assemble(events(response), job.hardened) if job.stream else json.load(response)
+        completion = assemble(events(response), job.uses("call-ids")) if job.stream else json.load(response)
     if not completion.get("choices"):
         raise AgentError(f"the reply has no choices: {completion.get('error') or completion}")
     choice, usage = completion["choices"][0], completion.get("usage") or {}
@@ -25,6 +25,7 @@ def complete(job: Job, history: History) -> Reply:
         verbatim=[message],
         is_cut=choice.get("finish_reason") == "length",
         refusal=message.get("refusal") or "",
+        flag=flag("finish_reason", choice.get("finish_reason"), "stop", "tool_calls"),
     )
 
 
@@ -55,7 +56,7 @@ def request(job: Job, history: History) -> dict[str, Any]:
     return body
 
 
-def assemble(stream: Iterable[str], hardened: bool = False) -> dict[str, Any]:
+def assemble(stream: Iterable[str], by_id: bool = False) -> dict[str, Any]:
     message: dict[str, Any] = {"role": "assistant", "content": None, "tool_calls": []}
     usage = finish_reason = None
     calls: dict[int, dict[str, Any]] = {}
@@ -74,7 +75,7 @@ def assemble(stream: Iterable[str], hardened: bool = False) -> dict[str, Any]:
             for part in choice["delta"].get("tool_calls") or []:
                 index, id = part["index"], part.get("id")
                 # Some servers give every call the same index.
-                if index not in calls or (hardened and id and id != calls[index]["id"]):
+                if index not in calls or (by_id and id and id != calls[index]["id"]):
                     calls[index] = {"id": id, "type": "function", "function": {"name": "", "arguments": ""}}
                     message["tool_calls"].append(calls[index])
                 function = calls[index]["function"]

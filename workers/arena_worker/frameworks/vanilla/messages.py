@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from arena_worker.errors import AgentError
-from arena_worker.frameworks.vanilla.wire import Call, History, Reply, events, post
+from arena_worker.frameworks.vanilla.wire import Call, History, Reply, events, flag, post
 from arena_worker.job import Job, ReportedUsage
 
 MAX_TOKENS = 4096  # the protocol has no default
@@ -15,7 +15,7 @@ _PROMPT_PARTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_inpu
 def complete(job: Job, history: History) -> Reply:
     headers = {"x-api-key": job.api_key, "anthropic-version": "2023-06-01"}
     with post(job, "messages", request(job, history), headers) as response:
-        message = assemble(events(response), job.hardened) if job.stream else json.load(response)
+        message = assemble(events(response), job.uses("bad-calls")) if job.stream else json.load(response)
     if message.get("error"):
         raise AgentError(f"the reply is an error: {message['error']}")
     blocks, usage, malformed = message["content"], message["usage"], message.get("malformed", {})
@@ -31,6 +31,7 @@ def complete(job: Job, history: History) -> Reply:
         ReportedUsage(sum(usage.get(part) or 0 for part in _PROMPT_PARTS), usage["output_tokens"]),
         verbatim=turn,
         is_cut=message.get("stop_reason") == "max_tokens",
+        flag=flag("stop_reason", message.get("stop_reason"), "end_turn", "stop_sequence", "tool_use"),
     )
 
 
@@ -59,7 +60,7 @@ def request(job: Job, history: History) -> dict[str, Any]:
     return body
 
 
-def assemble(stream: Iterable[str], hardened: bool = False) -> dict[str, Any]:
+def assemble(stream: Iterable[str], keep_malformed: bool = False) -> dict[str, Any]:
     blocks: list[dict[str, Any]] = []
     usage: dict[str, Any] = {}
     malformed: dict[str, str] = {}  # by id: arguments that no block can hold, as they are no JSON object
@@ -76,7 +77,7 @@ def assemble(stream: Iterable[str], hardened: bool = False) -> dict[str, Any]:
                 blocks[-1][field] = blocks[-1].get(field, "") + delta[field]
             case {"delta": {"type": "input_json_delta", "partial_json": part}}:
                 arguments += part
-            case {"type": "content_block_stop"} if hardened and arguments and not is_object(arguments):
+            case {"type": "content_block_stop"} if keep_malformed and arguments and not is_object(arguments):
                 malformed[blocks[-1]["id"]], arguments = arguments, ""
             case {"type": "content_block_stop"} if arguments:
                 blocks[-1]["input"], arguments = json.loads(arguments), ""

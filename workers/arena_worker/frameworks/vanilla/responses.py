@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from arena_worker.errors import AgentError
-from arena_worker.frameworks.vanilla.wire import Call, History, Reply, bearer, events, post
+from arena_worker.frameworks.vanilla.wire import Call, History, Reply, bearer, events, flag, post
 from arena_worker.job import Job, ReportedUsage
 
 
@@ -35,6 +35,7 @@ def complete(job: Job, history: History) -> Reply:
         verbatim=output,
         is_cut=whole.get("status") == "incomplete",
         refusal="".join(part.get("refusal", "") for part in parts),
+        flag=flag("status", whole.get("status"), "completed"),
     )
 
 

@@ -26,10 +26,14 @@ class Reply:
     calls: list[Call]
     turn: History  # the reply, as the next request must repeat it
     usage: ReportedUsage
-    # Only the hardened profile looks at these.
     verbatim: History  # the turn as it came, with any reasoning
     is_cut: bool  # the token limit ended it
     refusal: str = ""
+    flag: str | None = None  # how it ended, unless that was normal
+
+
+def flag(field: str, value: str | None, *normal: str) -> str | None:
+    return f"{field}={value}" if value and value not in normal else None
 
 
 def post(job: Job, path: str, body: dict[str, Any], headers: dict[str, str]) -> HTTPResponse:
