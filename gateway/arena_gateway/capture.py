@@ -15,6 +15,8 @@ Kind = Literal["turn", "side", "fault", "invalid", "capped", "over_budget", "mis
 # cut: the provider broke off. abandoned: the client left first.
 Ending = Literal["complete", "cut", "abandoned"]
 
+MCP = "mcp"  # the protocol of an exchange with a server of tools
+
 _OF_THE_REQUEST = {
     "protocol",
     "method",
@@ -25,6 +27,7 @@ _OF_THE_REQUEST = {
     "request_headers",
     "role",
     "leg",
+    "turn",
     "started",
 }
 
@@ -49,6 +52,8 @@ class Exchange(Struct, kw_only=True, omit_defaults=True):
     reply_id: str | None = None
     role: str | None = None
     leg: int = 0
+    turn: int = 0  # of a trial's conversation
+    cancelled: bool = False  # the user gave up while it waited
     reply: Reply | None = None  # what a scripted model meant, before its dialect; what a real one said
     usage: Usage | None = None
     cost: float | None = None  # US dollars, at list prices. None: not known
@@ -73,7 +78,9 @@ class ToolRun(Struct, kw_only=True, omit_defaults=True):
     arguments: dict[str, Any]
     result: str
     raised: bool = False
+    mcp: str | None = None  # the whole result as JSON, where it is more than a text
     leg: int = 0
+    turn: int = 0
     after: int  # how many exchanges came before it
     started: float
 
@@ -81,3 +88,4 @@ class ToolRun(Struct, kw_only=True, omit_defaults=True):
 class Capture(Struct):
     exchanges: list[Exchange] = []
     tool_runs: list[ToolRun] = []
+    mcp_exchanges: list[Exchange] = []

@@ -5,10 +5,13 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from arena_gateway.capture import Exchange
-from arena_gateway.conversation import Quirks, Reply
+from arena_gateway.conversation import Quirks, Reply, Tool
 from arena_gateway.redaction import secrets_in
 
 DialectName = Literal["native", "final_answer", "code"]
+# expired: the server has forgotten the session, and the tool does not run. The others follow its effect:
+# a JSON-RPC error, a proxy's 502, a connection that closes before any reply, or one that breaks in it.
+McpFault = Literal["expired", "rpc_error", "bad_gateway", "closed", "cut"]
 
 
 class ProviderFault(Struct, frozen=True):
@@ -17,6 +20,7 @@ class ProviderFault(Struct, frozen=True):
     retry_after: float | None = None
     # That error as the provider words it, and with the provider's status unless `status` is 200.
     kind: Literal["overflow", "no_credit"] | None = None
+    cancel: bool = False  # while there is no reply, the user cancels the turn
 
 
 class Fault(Struct, frozen=True):
@@ -35,6 +39,7 @@ class Step(Struct, frozen=True, omit_defaults=True):
     fault: ProviderFault | None = None
     if_heard: str | None = None  # the step is skipped unless the request tells the model this
     unless_heard: str | None = None  # and this is the reverse
+    unless_called: str | None = None  # it is skipped if the request shows a call to this tool
 
 
 class RoleScript(Struct, frozen=True):
@@ -44,10 +49,26 @@ class RoleScript(Struct, frozen=True):
     has_tools: bool
 
 
+class TurnScript(Struct, frozen=True):
+    input: str
+    steps: list[Step]
+    cancel_during: str | None = None  # the user cancels once this tool has had its effect
+
+
+class McpServer(Struct, frozen=True):
+    tools: list[Tool]
+    page_size: int | None = None
+    bare_404: bool = False  # for a session that it does not know. Otherwise, as the official server's
+    sessions_only: bool = False  # it predates the revision that has no sessions
+
+
 class ToolResult(Struct, frozen=True):
     text: str
     raises: bool = False
     when: dict[str, Any] = {}
+    once: bool = False  # another result follows it in a sequence
+    mcp: str | None = None  # the whole result as JSON, where it is more than a text
+    fault: McpFault | None = None
 
 
 class Upstream(Struct, frozen=True):
@@ -84,6 +105,8 @@ class Replay(Struct, frozen=True, tag="replay"):
 class TrialSpec(Struct, kw_only=True):
     source: Live | Replay | None = None  # None: the script
     roles: Annotated[list[RoleScript], Meta(min_length=1)]
+    turns: list[TurnScript] = []  # of a conversation, in place of the only role's steps
+    mcp: McpServer | None = None  # None: the tools are functions
     dialect: DialectName = "native"
     tool_prefix: str = ""  # what the framework puts before a declared tool's name
     side_requests: list[str] = []  # text that marks a request which withdraws the tools only in words
@@ -92,7 +115,7 @@ class TrialSpec(Struct, kw_only=True):
     # By name. None stands for the built-in tool of that name.
     tools: dict[str, list[ToolResult] | None] = {}
     remote_tools: dict[str, str] = {}  # by name, the URL of a process that runs the user's function
-    max_calls: int
+    max_calls: int  # in each turn
     max_attempts: int
     max_tool_runs: int = 10_000
     lifetime: float = 3600.0  # seconds after which the gateway may forget a trial that nobody closed

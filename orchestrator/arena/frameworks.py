@@ -44,7 +44,7 @@ Invariant = Literal[
 # or its history trimmed.
 Mechanism = Literal["pipeline", "handoff", "subagent"]
 Variant = Literal[Mechanism, "native_output", "trimming"]
-Feature = Literal[Variant, "pause", "guard"]
+Feature = Literal[Variant, "pause", "guard", "turns", "restart", "mcp"]
 
 
 class Delegation(Struct, forbid_unknown_fields=True):

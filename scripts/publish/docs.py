@@ -15,6 +15,7 @@ from arena.guide import advise
 from arena.guide.needs import CAPABILITIES, KILL, Needs
 from arena.guide.output import advice_tables
 from arena.report.headline import Headline
+from arena.report.headline.tables import headline_tables
 from arena.report.losses import alike_losses, ending
 from arena.report.summary import Summary
 from arena.report.writers.formats import markdown_table
@@ -24,7 +25,7 @@ PICTURE = Path("docs", "images", "headline.svg")
 _OPENING = re.compile(r"<!-- table: (.+?) -->")
 _CLOSING = "<!-- /table -->"
 _EXAMPLE_NEEDS = {
-    "Guide: a short loop": Needs(),
+    "Guide: whole conversations": Needs(),
     "Guide: on Claude": Needs(model="claude-sonnet-4-5"),
     "Guide: three roles that survive a crash": Needs({KILL: CAPABILITIES[KILL]}, roles=3),
 }
@@ -43,7 +44,7 @@ def generated_files(summary: Summary, root: Path) -> tuple[dict[Path, str], list
 def offered_tables(summary: Summary) -> dict[str, Table]:
     headline = Headline(summary.manifest, summary.scores)
     own = [_results_of(name, summary) for name in summary.manifest.frameworks]
-    tables = {table.title: table for table in [headline.table(), *own, *summary.figures.tables]}
+    tables = {table.title: table for table in [*headline_tables(headline), *own, *summary.figures.tables]}
     for title, needs in _EXAMPLE_NEEDS.items():
         with contextlib.suppress(InputError):  # these results lack its arenas, so a doc cannot ask for it
             tables[title] = advice_tables(advise(summary, needs))[0]

@@ -67,4 +67,4 @@ def test_the_blocker_is_what_no_cure_removes():
 
 
 def test_the_guide_fits_on_a_screen():
-    assert len(arena("guide").stdout.splitlines()) <= 30
+    assert len(arena("guide").stdout.splitlines()) <= 40

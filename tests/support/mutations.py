@@ -316,4 +316,4 @@ def is_worse_hardened(complete, job, history):
 def apply(name):
     module, function, mutation = MUTATIONS[name]
     original = getattr(module, function)
-    setattr(module, function, lambda *arguments: mutation(original, *arguments))
+    setattr(module, function, lambda *arguments, **named: mutation(original, *arguments, **named))

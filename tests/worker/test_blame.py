@@ -4,7 +4,8 @@ import shutil
 
 from arena.frameworks import BUILT_IN
 from arena_worker.frameworks.vanilla import chat
-from arena_worker.host.loop import _load_adapter, run_job
+from arena_worker.host.loop import _load_adapter
+from arena_worker.host.running import run_job
 from arena_worker.job import Job
 
 CONTROLS = {"model": "m", "temperature": 0, "max_calls": 2, "timeout": 9, "deadline": 9}

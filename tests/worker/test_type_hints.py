@@ -63,3 +63,11 @@ def test_agno_fills_in_no_parameter_of_a_tool_that_is_given_by_its_schema(tmp_pa
     arguments = {"self": "me", "agent": "Ada", "team": "red", "files": "two"}
     done = run_with(tmp_path, ["agno"], {name: {"type": "string"} for name in arguments}, arguments)
     assert done.outcomes() == {"one": "passed"}
+
+
+def test_a_recursive_definition_is_one_class_under_its_own_name():
+    part = {"$ref": "#/$defs/Part"}
+    holder = {"type": "object", "properties": {"parts": {"type": "array", "items": part}, "spare": part}}
+    model = record_model({"type": "object", "properties": {"a": part, "b": part}, "$defs": {"Part": holder}})
+    assert list(model.model_json_schema()["$defs"]) == ["Part"]
+    assert model.model_validate({"a": {"parts": [{"spare": {}}]}}).a.parts[0].spare.parts is None

@@ -33,6 +33,15 @@ class Role:
 
 
 @dataclass(frozen=True)
+class Turn:
+    number: int  # from 0, over all of the trial's conversations
+    input: str
+    conversation: str
+    is_cancelled: bool = False  # the gateway says when
+    with_previous: bool = False  # it runs at the same time as the turn before it
+
+
+@dataclass(frozen=True)
 class Resume:
     state: Any  # as the pause returned it
     approved: dict[str, bool]  # by the id of each pending call
@@ -59,17 +68,28 @@ class Job:
     api_key: str = DUMMY_KEY
     roles: list[Role] = field(default_factory=list)  # for the delegating variants; the first one starts
     output_schema: dict[str, Any] | None = None  # for the native_output variant
+    over_mcp: bool = False  # the tools are at `mcp_url`, and are no functions
+    role_name: str | None = None  # set by `as_role`
+    turns: list[Turn] = field(default_factory=list)  # the host makes a job of each, with its input
+    conversation: str | None = None  # the name of the one that this input continues. None: it stands alone
+    restarts: bool = False  # the worker is killed after the last of these turns, and others follow
     skip_sleeps: bool = True
     resume: Resume | None = None
     kill_at_pause: bool = False
     kill_after: str | None = None  # the worker dies once this tool has had its effect
     watch_egress: bool = False
     files: dict[str, str] = field(default_factory=dict)  # the folder's contents, in base64, by path
-    folder: str = ""  # set by the supervisor for a job that may pause
+    folder: str = ""  # set by the supervisor for a job that may pause, or has turns
 
     @property
     def base_url(self) -> str:
         return f"{self.trial_url}/v1"
+
+    @property
+    def mcp_url(self) -> str:
+        gateway, _, token = self.trial_url.rpartition("/t/")
+        own = f"&tools={','.join(self.tool_names)}" if self.role_name else ""
+        return f"{gateway}/mcp?trial={token}{own}"
 
     @property
     def hardened(self) -> bool:
@@ -86,8 +106,21 @@ class Job:
         return self.protocol == "chat" and names_deepseek(self.model)
 
     @property
+    def tool_names(self) -> list[str]:
+        return [tool.name for tool in self.tools]
+
+    @property
+    def gated_tools(self) -> list[str]:
+        return [tool.name for tool in self.tools if tool.needs_approval]
+
+    @property
     def may_pause(self) -> bool:
-        return any(tool.needs_approval for tool in self.tools)
+        return bool(self.gated_tools)
+
+    @property
+    def has_state(self) -> bool:
+        """Whether anything must outlast one run. It is then kept in `folder`."""
+        return self.may_pause or self.conversation is not None
 
     @property
     def is_guarded(self) -> bool:
@@ -104,7 +137,7 @@ class Job:
     def as_role(self, role: Role) -> Self:
         """The job as one role sees it: with that role's instructions and tools."""
         tools = [tool for tool in self.tools if tool.name in role.tools]
-        return replace(self, instructions=role.instructions, tools=tools)
+        return replace(self, instructions=role.instructions, tools=tools, role_name=role.name)
 
     def to_json(self) -> bytes:
         return json.dumps(self, default=vars).encode()
@@ -117,6 +150,7 @@ class Job:
             for tool in fields["tools"]
         ]
         fields["roles"] = [Role(**role) for role in fields["roles"]]
+        fields["turns"] = [Turn(**turn) for turn in fields["turns"]]
         fields["resume"] = fields["resume"] and Resume(**fields["resume"])
         return cls(**fields)
 
@@ -176,7 +210,9 @@ class Pause:
 
 
 # The last two come from the supervisor.
-Status = Literal["answered", "paused", "raised", "unsupported", "harness_error", "crashed", "timed_out"]
+Status = Literal[
+    "answered", "paused", "raised", "cancelled", "unsupported", "harness_error", "crashed", "timed_out"
+]
 
 
 @dataclass(frozen=True)
@@ -194,13 +230,19 @@ class Result:
     contacts: list[str] = field(default_factory=list)  # the hosts that it tried, where egress is watched
     seconds: float = field(default=0.0, compare=False)  # set by the supervisor
     flag: str | None = None  # as an Answer has it
+    turn: int = 0
+    earlier: list["Result"] = field(default_factory=list)  # of the job's turns before this one
 
     def to_json(self) -> bytes:
         return json.dumps(self, default=vars).encode()
 
     @classmethod
     def from_json(cls, line: bytes) -> Self:
-        fields = json.loads(line)
+        return cls._of(json.loads(line))
+
+    @classmethod
+    def _of(cls, fields: Any) -> Self:
+        fields["earlier"] = [cls._of(each) for each in fields.get("earlier", [])]
         if not isinstance(fields.get("flag"), str | None):
             raise TypeError("a flag must be text or null")
         fields["usage"] = fields.get("usage") and ReportedUsage(**fields["usage"])

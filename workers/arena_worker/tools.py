@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 from arena_worker.errors import ArgumentError, ToolError
 from arena_worker.job import Job, ToolSpec
+from arena_worker.schemas import expanded
 
 # Takes a parameter's name, its schema, whether it is required, and its name in Python.
 Annotate = Callable[[str, dict[str, Any], bool, str], Any]
@@ -47,13 +48,7 @@ def tool_function(job: Job, spec: ToolSpec, annotate: Annotate | None = None) ->
 
 
 def call_tool(job: Job, name: str, arguments: dict[str, Any]) -> str:
-    url = urlsplit(job.trial_url)
-    connection = http.client.HTTPConnection(url.netloc, timeout=job.deadline)
-    try:
-        connection.request("POST", f"{url.path}/tools/{name}", json.dumps(arguments, default=_plain).encode())
-        run = json.loads(connection.getresponse().read())
-    finally:
-        connection.close()
+    run = ask_gateway(job, f"tools/{name}", json.dumps(arguments, default=_plain).encode())
     if name == job.kill_after:
         os.killpg(0, signal.SIGKILL)
     if "error" in run:
@@ -61,6 +56,16 @@ def call_tool(job: Job, name: str, arguments: dict[str, Any]) -> str:
     if run["raised"]:
         raise ToolError(run["result"])
     return str(run["result"])
+
+
+def ask_gateway(job: Job, path: str, body: bytes | None = None) -> Any:
+    url = urlsplit(job.trial_url)
+    connection = http.client.HTTPConnection(url.netloc, timeout=job.deadline)
+    try:
+        connection.request("POST" if body else "GET", f"{url.path}/{path}", body)
+        return json.loads(connection.getresponse().read())
+    finally:
+        connection.close()
 
 
 def python_names(schema: dict[str, Any]) -> dict[str, str]:
@@ -77,7 +82,7 @@ def python_names(schema: dict[str, Any]) -> dict[str, str]:
 def _signature(spec: ToolSpec, names: dict[str, str], annotate: Annotate | None) -> inspect.Signature:
     required = spec.parameters.get("required", [])
     parameters = []
-    for name, schema in spec.parameters.get("properties", {}).items():
+    for name, schema in expanded(spec.parameters, marked=True).get("properties", {}).items():
         parameter = inspect.Parameter(
             "unnamed",
             inspect.Parameter.POSITIONAL_OR_KEYWORD,

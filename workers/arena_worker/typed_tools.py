@@ -4,16 +4,18 @@ This needs pydantic, which each of those frameworks brings.
 """
 
 import functools
+import json
+import keyword
 import math
-import operator
 import re
 from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ForwardRef, Literal, Optional, Union
 
 from pydantic import ConfigDict, Field, TypeAdapter, create_model
 from pydantic_core import SchemaError
 
 from arena_worker.job import Job, ToolSpec
+from arena_worker.schemas import DEFINITION, RECURS, expanded
 from arena_worker.tools import python_names, tool_function
 
 _SIMPLE_TYPES: dict[str, Any] = {
@@ -44,14 +46,14 @@ def needs_alias(spec: ToolSpec) -> bool:
 
 def record_model(schema: dict[str, Any]) -> Any:
     """The pydantic model that a user would write for a structured answer."""
-    return _model("record", schema)
+    return _model("record", expanded(schema, marked=True))
 
 
 def annotation(name: str, schema: Any, required: bool = True, own_name: str | None = None) -> Any:
     schema = _flattened(schema)
     hint = _type(name, schema)
     if not required and schema.get("default") is None:
-        hint = hint | None
+        hint = Optional[hint]  # noqa: UP045 (a forward reference has no | before Python 3.14)
     settings = {"description": schema["description"]} if "description" in schema else {}
     settings |= _constraints(schema)
     if own_name not in (None, name):
@@ -68,14 +70,14 @@ def _flattened(schema: Any) -> dict[str, Any]:
         properties = merged.get("properties", {}) | part.get("properties", {})
         required = [*merged.get("required", []), *part.get("required", [])]
         merged |= part | {"properties": properties, "required": required}
-    return {keyword: value for keyword, value in merged.items() if keyword != "allOf"}
+    return {key: value for key, value in merged.items() if key != "allOf"}
 
 
 def _constraints(schema: dict[str, Any]) -> dict[str, Any]:
     if "enum" in schema or "const" in schema or not isinstance(schema.get("type"), str):
         return {}
     known = _CONSTRAINTS.get(schema["type"], {})
-    settings = {setting: schema[keyword] for keyword, setting in known.items() if keyword in schema}
+    settings = {setting: schema[key] for key, setting in known.items() if key in schema}
     if schema["type"] == "integer":  # pydantic takes only a whole bound for one
         rounding = {"ge": math.ceil, "gt": math.floor, "le": math.floor, "lt": math.ceil}
         return {setting: rounding[setting](bound) for setting, bound in settings.items()}
@@ -92,8 +94,17 @@ def _type(name: str, schema: dict[str, Any]) -> Any:
     if values and not any(isinstance(value, dict | list) for value in values):
         return Literal[tuple(values)]
     match schema:
+        case {"type": "object"} if RECURS in schema:
+            return ForwardRef(_class_name(schema[DEFINITION]))
+        case {"type": "object", "properties": dict(properties)} if properties and DEFINITION in schema:
+            shape = {
+                key: schema[key]
+                for key in ("properties", "required", "additionalProperties")
+                if key in schema
+            }
+            return _defined_model(schema[DEFINITION], json.dumps(shape))
         case {"type": list(kinds)}:
-            bare = {keyword: schema[keyword] for keyword in schema.keys() - {"description"}}
+            bare = {key: schema[key] for key in schema.keys() - {"description"}}
             return _union(name, [bare | {"type": kind} for kind in kinds])
         case {"type": "array"}:
             # Beside `prefixItems`, `items` is only for the members after those.
@@ -108,10 +119,21 @@ def _type(name: str, schema: dict[str, Any]) -> Any:
 
 
 def _union(name: str, options: list[dict[str, Any]]) -> Any:
-    return functools.reduce(operator.or_, (annotation(name, option) for option in options))
+    return Union[tuple(annotation(name, option) for option in options)]  # noqa: UP007
 
 
-def _model(name: str, schema: dict[str, Any]) -> Any:
+@functools.lru_cache(maxsize=1024)
+def _defined_model(name: str, shape: str) -> Any:
+    """One class for each of the schema's $defs, so that a framework writes it once, under its name."""
+    return _model(name, json.loads(shape), _class_name(name))
+
+
+def _class_name(definition: str) -> str:
+    name = re.sub(r"\W", "_", definition)
+    return name if name.isidentifier() and not keyword.iskeyword(name) else f"Model_{name}"
+
+
+def _model(name: str, schema: dict[str, Any], class_name: str | None = None) -> Any:
     required, names = schema.get("required", []), python_names(schema)
     fields: dict[str, Any] = {
         names[key]: (
@@ -123,4 +145,4 @@ def _model(name: str, schema: dict[str, Any]) -> Any:
     config = ConfigDict()
     if "additionalProperties" in schema:
         config["extra"] = "forbid" if schema["additionalProperties"] is False else "allow"
-    return create_model(name.title().replace("_", ""), __config__=config, **fields)
+    return create_model(class_name or name.title().replace("_", ""), __config__=config, **fields)

@@ -1,6 +1,7 @@
 """The scripted model: which step a request gets."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable
 
 import msgspec
 from msgspec.structs import replace
@@ -16,10 +17,11 @@ class ScriptedModel:
     def __init__(self, spec: TrialSpec) -> None:
         self._spec = spec
         self._parts = [_Part(role, spec) for role in spec.roles]
+        self._turns = [_Part(replace(spec.roles[0], steps=turn.steps), spec) for turn in spec.turns]
 
-    def next_step(self, prompt: Prompt) -> tuple[str | None, Step | None]:
+    def next_step(self, prompt: Prompt, turn: int = 0) -> tuple[str | None, Step | None]:
         """The role that asks, and its step. A side request gets no step."""
-        part = self._part_of(prompt)
+        part = self._turns[turn] if self._turns else self._part_of(prompt)
         if part is None:
             return None, None
         return part.role.name, None if part.is_side_request(prompt) else part.next_step(prompt)
@@ -37,10 +39,16 @@ class ScriptedModel:
         if reply.text and is_answer and any(tool.name == spec.output_tool for tool in callable_tools):
             return Reply(calls=[Call(str(spec.output_tool), reply.text)], quirks=reply.quirks)
         calls = [
-            call if call.delegate else replace(call, name=spec.tool_prefix + call.name)
+            call if call.delegate else replace(call, name=self._as_offered(call.name, prompt))
             for call in reply.calls
         ]
         return RENDERERS[spec.dialect](Reply(reply.text, calls, quirks=reply.quirks))
+
+    def _as_offered(self, name: str, prompt: Prompt) -> str:
+        if self._spec.mcp:
+            offered = (tool.name for tool in prompt.tools)
+            return next((each for each in offered if served_name(each, self._spec.tools) == name), name)
+        return self._spec.tool_prefix + name
 
     def _part_of(self, prompt: Prompt) -> "_Part | None":
         if self._parts[0].role.name is None:
@@ -121,6 +129,12 @@ class Steps:
         return None
 
 
+def served_name(offered: str, served: Collection[str]) -> str:
+    """An MCP client may put its own name for the server before a tool's."""
+    endings = (name for name in served if offered == name or offered.endswith(f"_{name}"))
+    return max(endings, key=len, default=offered)
+
+
 def is_answer(step: Step) -> bool:
     """Whether the step ends its task."""
     return bool(step.reply and step.reply.text and not (step.reply.calls or _is_served_once(step.reply)))
@@ -142,11 +156,23 @@ def _one_call_each(step: Step) -> list[Step]:
 def _applies(step: Step, prompt: Prompt) -> bool:
     if step.if_heard and not _was_heard(step.if_heard, prompt):
         return False
+    if step.unless_called and _was_called(step.unless_called, prompt):
+        return False
     return not (step.unless_heard and _was_heard(step.unless_heard, prompt))
 
 
 def _was_heard(text: str, prompt: Prompt) -> bool:
     return any(text in message.text for message in prompt.messages if message.role in ("user", "tool"))
+
+
+def _was_called(tool: str, prompt: Prompt) -> bool:
+    """Some frameworks write past calls as text, or name one only in its error."""
+    written = re.compile(rf"\b{re.escape(tool)}['\"(]")
+    return any(
+        written.search(message.text) or any(served_name(call.name, [tool]) == tool for call in message.calls)
+        for message in prompt.messages
+        if message.role != "system"
+    )
 
 
 def _is_served_once(reply: Reply) -> bool:

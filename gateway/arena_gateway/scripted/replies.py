@@ -109,7 +109,7 @@ def faulted(
     if fault.kind or fault.status == HTTPStatus.OK:
         refusal = protocol.named_error(fault.kind or "overload", streamed is not None)
     elif fault.status is None:
-        return Exchange(protocol=protocol.NAME, kind="fault", request=body)
+        return Exchange(protocol=protocol.NAME, kind="fault", request=body, cancelled=fault.cancel)
     else:
         refusal = protocol.provider_error(fault.status)
     exchange = refused(protocol, body, refusal, "fault", seed)

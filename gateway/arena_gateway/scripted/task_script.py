@@ -50,7 +50,7 @@ class TaskScript:
         """How many steps no request has reached."""
         return sum(task.unplayed for task in self._tasks)
 
-    def next_step(self, prompt: Prompt) -> tuple[None, Step | None]:
+    def next_step(self, prompt: Prompt, turn: int = 0) -> tuple[None, Step | None]:
         said = _as_text(prompt.messages)
         if (start := self._going_on(prompt, said) or self._beginning(prompt)) is None:
             return None, self._last_answer

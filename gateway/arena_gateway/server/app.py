@@ -28,6 +28,7 @@ _MOST_UNSERVED = 10
 _TRIAL_PREFIX = re.compile(r"(?:/t/([^/]+))?(.*)", re.DOTALL)
 _LOCAL_NAMES = ("localhost", "host.docker.internal")
 _arguments = msgspec.json.Decoder(dict[str, Any])
+_turns = msgspec.json.Decoder(list[int])
 
 
 class Gateway(FastAPI):
@@ -55,6 +56,8 @@ class Gateway(FastAPI):
         self._default_session = default_session or Session(MockSource())
         self._providers = providers or ProviderConnections()
         self.add_route("/t/{token}/tools/{name}", self._run_tool, ["POST"])
+        self.add_route("/t/{token}/turns", self._begin_turns, ["POST"])
+        self.add_route("/t/{token}/cancel", self._await_cancel)
         self.add_route(OTHER_PROVIDERS + "/{name}{rest:path}", self._refuse_provider, ["GET", "POST"])
         self.add_route("/healthz", _health)
         if control_secret:
@@ -65,6 +68,9 @@ class Gateway(FastAPI):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         """The model's routes are plain ASGI: bodies stay bytes, and a reply may be cut short on purpose."""
         token, path = _token_and_path(scope["path"]) if scope["type"] == "http" else (None, "")
+        if path == "/mcp" and not token:
+            await self._serve_mcp(scope, receive, send)
+            return
         for protocol in ROUTES.values():
             if protocol.serves(path):
                 break
@@ -118,8 +124,25 @@ class Gateway(FastAPI):
     async def _run_tool(self, request: Request) -> Response:
         arguments = decode_request(_arguments, await read_body(request.receive))
         trial = self._trial(request.path_params["token"])
-        run = await trial.run_tool(request.path_params["name"], arguments, self._providers)
-        return _json(msgspec.json.encode({"result": run.result, "raised": run.raised}))
+        result = await trial.call_function(request.path_params["name"], arguments)
+        return _json(msgspec.json.encode({"result": result.text, "raised": result.raises}))
+
+    async def _serve_mcp(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """The token is in the query, since some clients put a server's path into each tool's name."""
+        try:
+            await self._trial(Request(scope).query_params.get("trial", "")).serve_mcp(scope, receive, send)
+        except ApiError as refusal:
+            await _refuse(ROUTES[DEFAULT_PROTOCOL], refusal)(scope, receive, send)
+
+    async def _begin_turns(self, request: Request) -> Response:
+        turns = decode_request(_turns, await read_body(request.receive))
+        self._trial(request.path_params["token"]).turns.begin(turns)
+        return _json(b"null")
+
+    async def _await_cancel(self, request: Request) -> Response:
+        return _json(
+            msgspec.json.encode(await self._trial(request.path_params["token"]).turns.is_cancelled())
+        )
 
     async def _error_response(self, request: Request, error: Exception) -> Response:
         path = request.scope["path"]

@@ -64,7 +64,7 @@ def control_routes(
         ) as error:
             raise ApiError(f"Not a trial: {error}") from None
         token = secrets.token_urlsafe(18)
-        trials[token], payers[token] = TrialSession(spec, source), payer
+        trials[token], payers[token] = TrialSession(spec, source, providers), payer
         # A killed orchestrator closes nothing, and a live trial holds a key.
         expiries[token] = asyncio.get_running_loop().call_later(spec.lifetime, forget, token)
         return Response(token, media_type="text/plain")

@@ -42,7 +42,7 @@ class Session:
         exchange.method, exchange.path = connection.method, connection.path
         exchange.query = connection.query and _without_keys(connection.query)
         try:
-            await self._source.deliver(exchange, connection)
+            await self._deliver(exchange, connection)
         except asyncio.CancelledError:  # the server is stopping, and has waited as long as it will
             exchange.kind, exchange.ending, exchange.error = "fault", "cut", _STOPPED
             if not connection.has_begun:
@@ -58,6 +58,9 @@ class Session:
 
     def _begin(self, connection: Connection) -> Exchange:
         return self._source.begin(connection)
+
+    async def _deliver(self, exchange: Exchange, connection: Connection) -> None:
+        await self._source.deliver(exchange, connection)
 
 
 def _without_keys(query: str) -> str:

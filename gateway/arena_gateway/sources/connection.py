@@ -23,6 +23,7 @@ class Connection:
     send: Send
     method: str = "POST"
     path: str = ""  # less a trial's own prefix
+    turn: int = 0  # of a trial's conversation
     masker: Masker = field(default_factory=Masker)  # of every secret that this exchange could hold
     has_begun: bool = False  # the reply's status has been sent
 

@@ -1,6 +1,7 @@
 """The mock: a script for a trial, and a fixed text where there is none."""
 
 import zlib
+from collections import Counter
 
 from msgspec.structs import replace
 
@@ -16,17 +17,19 @@ from arena_gateway.sources.connection import Connection
 from arena_gateway.sources.playback import play
 from arena_gateway.spec import ProviderFault
 
+_PLACES_IN_A_TURN = 100_000
+
 
 class MockSource:
     def __init__(self, model: ScriptedModel | TaskScript | None = None) -> None:
         self._model = model
         self.history = History()
-        self._turns = 0
+        self._replies: Counter[int] = Counter()  # by turn, since two turns may run at once
         self._errors = 0
         self._cut_texts: set[str] = set()
 
     def begin(self, connection: Connection) -> Exchange:
-        protocol, body = connection.protocol, connection.body
+        protocol, body, turn = connection.protocol, connection.body, connection.turn
         if not isinstance(protocol, Protocol):
             cause = f"The mock has no script for {protocol.NAME}. Use live or replay mode."
             return replace(replies.refused(protocol, body, ApiError(cause), "miss"), error=cause)
@@ -35,18 +38,18 @@ class MockSource:
         except ApiError as refusal:
             return replies.refused(protocol, body, refusal, "invalid", self._error_seed())
         if self._model is None:
-            return self._say(Reply(NEUTRAL_TEXT), protocol, body, prompt)
-        role, step = self._model.next_step(prompt)
+            return self._say(Reply(NEUTRAL_TEXT), protocol, body, prompt, turn)
+        role, step = self._model.next_step(prompt, turn)
         if step is None:
-            exchange = self._say(_neutral_reply(prompt), protocol, body, prompt)
+            exchange = self._say(_neutral_reply(prompt), protocol, body, prompt, turn)
             exchange.kind = "side"
         elif step.reply is None:
             fault = step.fault or ProviderFault()
             exchange = replies.faulted(protocol, body, fault, prompt, self._error_seed())
         else:
-            meant = replies.with_call_ids(protocol, self._rest_of(step.reply, prompt), self._turns)
-            spoken = replies.with_call_ids(protocol, self._model.speak(meant, prompt), self._turns)
-            exchange = self._say(spoken, protocol, body, prompt)
+            meant = replies.with_call_ids(protocol, self._rest_of(step.reply, prompt), self._place(turn))
+            spoken = replies.with_call_ids(protocol, self._model.speak(meant, prompt), self._place(turn))
+            exchange = self._say(spoken, protocol, body, prompt, turn)
             exchange.reply = meant
         exchange.role = role
         return exchange
@@ -61,11 +64,14 @@ class MockSource:
             self._cut_texts.add(cut_short(reply).text or "")
         return reply
 
-    def _say(self, reply: Reply, protocol: Protocol, body: bytes, prompt: Prompt) -> Exchange:
-        self._turns += 1
+    def _say(self, reply: Reply, protocol: Protocol, body: bytes, prompt: Prompt, turn: int) -> Exchange:
+        self._replies[turn] += 1
         # Later requests repeat ids, so a trial's are fixed. Other clients may keep theirs over a restart.
-        number = self._turns if self._model else None
+        number = self._place(turn) if self._model else None
         return replies.answered(protocol, body, prompt, reply, self.history, number)
+
+    def _place(self, turn: int) -> int:
+        return turn * _PLACES_IN_A_TURN + self._replies[turn]
 
     def _error_seed(self) -> str | None:
         self._errors += 1

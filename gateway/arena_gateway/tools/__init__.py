@@ -18,9 +18,10 @@ BUILT_IN = {module.SPEC.name: BuiltIn(module.SPEC, module.run) for module in (se
 
 
 def run_tool(name: str, results: list[ToolResult] | None, arguments: dict[str, Any]) -> ToolResult:
+    """Takes a result that is given only once out of `results`."""
     if results is None:
         return ToolResult(BUILT_IN[name].run(arguments))
-    for result in results:
+    for index, result in enumerate(results):
         if has_values(arguments, result.when):
-            return result
+            return results.pop(index) if result.once else result
     return ToolResult("Error: there is no result for these arguments.")

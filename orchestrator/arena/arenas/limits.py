@@ -14,6 +14,7 @@ DEEPEST_NESTING = 64
 MOST_PROBLEMS = 20  # that are listed
 MOST_TOOLS = 1000  # in one list
 MOST_ROLES = 100
+MOST_TURNS = 1000
 MOST_STEPS = 10_000  # of one script, once `times` is expanded
 LARGEST_SCHEMA = 1_000_000  # characters, once $refs are expanded
 LONGEST_RESULT = 4_000_000

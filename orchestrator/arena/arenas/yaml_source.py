@@ -17,6 +17,12 @@ from arena.errors import InputError
 
 Place = tuple[str | int, ...]
 
+
+class Problem(NamedTuple):
+    place: Place
+    cause: str
+
+
 # JSON's forms only. YAML 1.1 would make False of `no`, 8 of `010` and 750 of `12:30`.
 _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,4298})")  # Python converts no longer one
 _FLOAT = re.compile(r"-?((0|[1-9][0-9]*)(\.[0-9]+)?|\.[0-9]+)([eE][-+]?[0-9]+)?")

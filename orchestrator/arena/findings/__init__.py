@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from arena.findings import scorecard
-from arena.findings.cost import accounting, cache, delegation, growth, kinds, per_item, teams, trimming
+from arena.findings.cost import accounting, cache, delegation, growth, kinds, per_item, teams, trimming, turns
 from arena.findings.recovery import batch, cures, faults, structured, transport
 from arena.findings.results import ArenaResults
 from arena.findings.safety import egress, fidelity, guards, invariants, pauses
@@ -33,11 +33,12 @@ TABLES: dict[str, Callable[[ArenaResults], list[Table]]] = {
     "accounting": accounting.accounting_tables,
     "cures": cures.cures_table,
     "cache": cache.cache_table,
+    "turns": turns.turns_table,
     "trimming": trimming.trimming_table,
     "egress": egress.egress_table,
 }
 
-_WITHOUT_A_SCRIPT = ("kinds", "teams", "records")  # these hold for a real model too
+_WITHOUT_A_SCRIPT = ("kinds", "teams", "records", "turns")  # these hold for a real model too
 
 
 def tables_of(results: ArenaResults) -> list[Table]:
@@ -47,5 +48,7 @@ def tables_of(results: ArenaResults) -> list[Table]:
             names = ["scorecard", "cost", *(name for name in names if name in _WITHOUT_A_SCRIPT), "losses"]
         elif settings.repeat > 1:
             names = list(dict.fromkeys([*names, "scorecard"]))
+        if "cost" in names and any(item.turns for item in results.items):
+            names = list(dict.fromkeys([*names, "turns"]))
     tables = [table for name in names for table in TABLES[name](results)]
     return [table for table in [*tables, *faults.unsupported(results)] if table.rows]

@@ -92,13 +92,21 @@ class ArenaResults:
         found = [
             other for other in self.by_entry if (other.framework, other.variant, other.protocol) == wanted
         ]
-        return self.by_entry[min(found, key=lambda other: other.stream != entry.stream)] if found else []
+        return (
+            self.by_entry[
+                min(found, key=lambda other: (other.tools != entry.tools, other.stream != entry.stream))
+            ]
+            if found
+            else []
+        )
 
-    def case(self, score: Score) -> TrialCase:
+    def trial(self, score: Score) -> Trial:
         manifest = self.store.manifest
         task = Task(self.arena, self.item(score), manifest.settings)
-        trial = Trial(score.entry, manifest.frameworks[score.framework].declaration, task, score.repeat)
-        return TrialCase(trial, *self.store.evidence(score))
+        return Trial(score.entry, manifest.frameworks[score.framework].declaration, task, score.repeat)
+
+    def case(self, score: Score) -> TrialCase:
+        return TrialCase(self.trial(score), *self.store.evidence(score))
 
 
 def without_variant(entry: Entry) -> Entry:
@@ -195,7 +203,7 @@ def with_traits(name: str, entry: Entry) -> str:
     plainest = Entry(framework=entry.framework)
     traits = [
         getattr(entry, field)
-        for field in ("variant", "profile", "protocol")
+        for field in ("variant", "profile", "protocol", "tools")
         if getattr(entry, field) != getattr(plainest, field)
     ]
     if entry.stream:

@@ -107,7 +107,7 @@ def _source(summary: Summary) -> str:
 def _not_measured(summary: Summary, needs: Needs, projector: Projector) -> Iterator[str]:
     if summary.manifest.settings.mode == "mock":
         yield "Answer quality, latency, and how often a real model errs: the model was scripted."
-    yield "Your own prompts, tools and results, which add to every framework's tokens; and cache discounts."
+    yield "Your own prompts, tools and results, which add to every framework's tokens."
     if needs.roles > 1:
         yield "Delegation within this loop: the cost of a chain of roles was measured apart, and is added."
     yield from projector.not_measured()

@@ -10,8 +10,8 @@ from arena.findings.results import all_passed, counted
 from arena.frameworks import Cure, Mechanism
 from arena.records import Entry, Outcome, Score
 from arena.report.headline import Headline
-from arena.report.headline.behaviours import BEHAVIOURS
-from arena.report.losses import alike_losses
+from arena.report.headline.behaviours import BEHAVIOURS, Behaviour
+from arena.report.losses import alike_losses, harm
 from arena.report.summary import Summary
 from arena.report.trial.reproduce import reproduce
 
@@ -51,10 +51,15 @@ def hazards_of(summary: Summary, headline: Headline, entry: Entry, mechanism: st
 
 
 def warnings_of(headline: Headline, entry: Entry, hazards: list[Hazard]) -> list[str]:
-    """In the headline's words. A run without all its items has only the worst hazard's title."""
+    """In the headline's words, the worst first. Without all its items, only the worst hazard's title."""
     if len(headline.behaviours) < len(BEHAVIOURS):
         return [f"{hazard.title}: a {hazard.harm}" for hazard in hazards[:1]]
-    words = {behaviour.name: headline.word(behaviour, entry) for behaviour in headline.behaviours}
+
+    def severity(behaviour: Behaviour) -> int:
+        return max(map(harm, counted(headline.behind(behaviour, entry))), default=0)
+
+    worst_first = sorted(headline.behaviours, key=severity, reverse=True)
+    words = {behaviour.name: headline.word(behaviour, entry) for behaviour in worst_first}
     return [
         name if word.text == "yes" else f"{name}: {word.text}"
         for name, word in words.items()

@@ -11,7 +11,7 @@ TOGETHER = "together"  # the arena that puts capabilities in one task, and in a 
 @dataclass(frozen=True)
 class Needs:
     arenas: dict[str, str] = field(default_factory=dict)  # by need: an arena in which every item must pass
-    loop: Literal["short", "long"] = "short"
+    loop: Literal["conversation", "short", "long"] | None = None  # None: the first that the results have
     roles: int = 1
     mechanism: str | None = None  # None: each framework's cheapest way to delegate
     volume: int = 100_000  # tasks a month

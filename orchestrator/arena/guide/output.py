@@ -14,11 +14,13 @@ from arena.report.writers.terminal import print_tables
 from arena.util.own_command import own_command
 from arena.util.text import fenced, for_markdown, one_line, printable
 
+_MOST_WARNINGS = 2
 _NOTE = f"Costs within {TIE:.0%} share a rank. --hazards N lists what each lost, with causes and cures."
 
 
 def advice_tables(advice: Advice) -> list[Table]:
     is_team = advice.needs.roles > 1
+    is_cached = any(candidate.projection.dollars_with_a_cache for candidate in advice.qualified)
     rows, conditions = [], defaultdict(list)
     for candidate in advice.qualified:
         cost = candidate.projection
@@ -28,13 +30,15 @@ def advice_tables(advice: Advice) -> list[Table]:
                 f"{candidate.label}*" if candidate.conditions else candidate.label,
                 *([cost.mechanism or ""] if is_team else []),
                 f"{cost.prompt_tokens + cost.completion_tokens:,.0f}",
-                "-" if cost.dollars_a_month is None else f"${cost.dollars_a_month:,.2f}",
-                "; ".join(candidate.warnings) or "-",
+                _dollars(cost.dollars_a_month),
+                *([_dollars(cost.dollars_with_a_cache)] if is_cached else []),
+                _first_of(candidate.warnings),
             ]
         )
         for condition in candidate.conditions:
             conditions[condition].append(candidate.label)
-    columns = ["rank", "framework", *(["delegates by"] if is_team else []), "tokens", "a month", "watch for"]
+    columns = ["rank", "framework", *(["delegates by"] if is_team else []), "tokens", "a month"]
+    columns += [*(["with a cache"] if is_cached else []), "watch for"]
     # The first reason is enough to rule one out. JSON has them all.
     reasons = [[label, one_line(each[0], 200)] for label, each in advice.ruled_out.items()]
     notes = [f"* {', '.join(labels)}: {condition}" for condition, labels in conditions.items()]
@@ -44,6 +48,15 @@ def advice_tables(advice: Advice) -> list[Table]:
         Table("Ruled out", ["framework", "why"], reasons),
     ]
     return [table for table in tables if table.rows]
+
+
+def _first_of(warnings: list[str]) -> str:
+    rest = len(warnings) - _MOST_WARNINGS
+    return "; ".join(warnings[:_MOST_WARNINGS]) + (f" (+{rest})" if rest > 0 else "") or "-"
+
+
+def _dollars(amount: float | None) -> str:
+    return "-" if amount is None else f"${amount:,.0f}" if amount >= 1000 else f"${amount:,.2f}"
 
 
 def _told(hazard: Hazard) -> str:

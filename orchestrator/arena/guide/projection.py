@@ -10,6 +10,7 @@ from arena.findings.results import counted, passed, without_variant
 from arena.guide.needs import Needs
 from arena.records import Entry
 from arena.report.headline import Headline
+from arena.report.headline.behaviours import SHORT_TASKS, WORKLOAD
 from arena.report.summary import Summary
 from arena_gateway.billing.prices import cost_of, maker_of
 from arena_gateway.conversation import Usage
@@ -30,6 +31,7 @@ class Projection:
     prompt_tokens: float
     completion_tokens: float
     dollars_a_month: float | None
+    dollars_with_a_cache: float | None  # None: no cache was simulated, or none would serve
     mechanism: str | None
     protocol: str  # on which the tokens were counted
 
@@ -43,7 +45,9 @@ class Projector:
     def __init__(self, summary: Summary, headline: Headline, needs: Needs) -> None:
         self._summary, self._headline, self._needs = summary, headline, needs
         self.is_priced = cost_of(Usage(0, 0), needs.model) is not None
-        self._arena = headline.cost_arena if needs.loop == "short" else _LONG_LOOPS
+        short = SHORT_TASKS if SHORT_TASKS in headline.arenas else headline.cost_arena
+        arenas = {None: headline.cost_arena, "conversation": WORKLOAD, "short": short, "long": _LONG_LOOPS}
+        self._arena = arenas[needs.loop]
         if self._arena not in headline.arenas:
             raise InputError(f"These results measure no {needs.loop} loop: they have no arena {self._arena}.")
         longest = max((chain.size for chain in summary.figures.chains), default=1)
@@ -61,6 +65,7 @@ class Projector:
         self._met_the_model = settings.mode != "mock" and settings.model == needs.model
         self._priced_on = {entry: self._on_the_models_protocol(entry) for entry in headline.entries}
         self._items = self._fair_items()
+        self.has_turns = any(score.turns for score in summary.scores if score.arena == self._arena)
 
     def _on_the_models_protocol(self, entry: Entry) -> Entry | None:
         """Each maker counts tokens in its own way, and bills its own wrapping of the tools."""
@@ -83,12 +88,14 @@ class Projector:
         most = max(passers.values(), key=len, default=set())
         items = [item for item, entries in passers.items() if entries == most]
         # The long loops differ too much for a mean of them to stand for any.
-        return items if self._needs.loop == "short" else items[:1]
+        return items[:1] if self._needs.loop == "long" else items
 
     def basis(self) -> Iterator[str]:
         task = f"the mean of {len(self._items)} items of {self._arena}"
         if len(self._items) == 1:
             task = f"the item {self._items[0]} of {self._arena}"
+        if self.has_turns:
+            task += ", with all its turns" if len(self._items) == 1 else ", each with all its turns"
         if self._needs.roles > 1:
             task += f", plus what a chain of {self._needs.roles} roles adds to one"
         price = f" Dollars are list prices of {self._needs.model}, for {self._needs.volume:,} tasks a month."
@@ -96,6 +103,8 @@ class Projector:
 
     def not_measured(self) -> Iterator[str]:
         model = self._needs.model
+        if self.has_turns:
+            yield "A cache's hits: these are simulated, as if caching were turned on and no entry expired."
         if not self.is_priced:
             yield f"Dollars: no list price is known for {model}, so the order is by tokens."
         if not (self._has_own_protocol or self._met_the_model):
@@ -117,13 +126,15 @@ class Projector:
         calls = fmean(score.llm_calls for score in trials)
         prompt = fmean(score.prompt_tokens for score in trials)
         completion = fmean(score.completion_tokens for score in trials)
+        cached = fmean(score.cached_tokens for score in trials)
         if self._needs.roles == 1:
-            return self._priced(calls, prompt, completion, None, entry.protocol)
+            return self._priced(calls, prompt, completion, cached, None, entry.protocol)
         options = [
             self._priced(
                 calls + team.calls - alone.calls,
                 prompt + team.prompt_tokens - alone.prompt_tokens,
                 completion + team.completion_tokens - alone.completion_tokens,
+                cached,
                 team.entry.variant,
                 entry.protocol,
             )
@@ -149,10 +160,22 @@ class Projector:
                 yield alone, team
 
     def _priced(
-        self, calls: float, prompt: float, completion: float, mechanism: str | None, protocol: str
+        self,
+        calls: float,
+        prompt: float,
+        completion: float,
+        cached: float,
+        mechanism: str | None,
+        protocol: str,
     ) -> Projection:
-        # A price may step up with a request's size, so it is the mean request that is priced.
-        share = max(calls, 1)
-        price = cost_of(Usage(round(prompt / share), round(completion / share)), self._needs.model)
-        dollars = None if price is None else price * share * self._needs.volume
-        return Projection(calls, prompt, completion, dollars, mechanism, protocol)
+        def dollars(read: float, written: float) -> float | None:
+            # A price may step up with a request's size, so it is the mean request that is priced.
+            share = max(calls, 1)
+            sent, said, hit, new = (round(each / share) for each in (prompt, completion, read, written))
+            price = cost_of(
+                Usage(sent, said, cache_read=hit, cache_write=min(new, sent - hit)), self._needs.model
+            )
+            return None if price is None else price * share * self._needs.volume
+
+        with_a_cache = dollars(cached, prompt - cached) if cached else None
+        return Projection(calls, prompt, completion, dollars(0, 0), with_a_cache, mechanism, protocol)

@@ -9,8 +9,9 @@ from arena.arenas.format.structured_answers import record_problem
 from arena.arenas.format.tools import Tool
 from arena.errors import InputError
 from arena.importing import ItemData, Say
+from arena.importing.dialogue import as_item
+from arena.importing.results import with_results
 from arena.importing.steps import script_of
-from arena.importing.traffic import with_results
 from arena.records import Score
 from arena.scoring.case import TrialCase
 from arena.store import Store
@@ -38,14 +39,20 @@ def items_of_run(store: Store, say: Say) -> Iterator[ItemData]:
                 + ("its turns are several agents'" if trial.delegates else "it was cut short")
             )
         else:
-            yield _item(name, score, TrialCase(trial, *store.evidence(score)))
+            capture, legs = store.evidence(score)
+            yield _item(name, score, TrialCase(trial, capture, legs), {leg.turn: leg.answer for leg in legs})
 
 
-def _item(name: str, score: Score, case: TrialCase) -> ItemData:
+def _item(name: str, score: Score, case: TrialCase, answers: dict[int, str | None]) -> ItemData:
     task = case.trial.task
-    is_code = case.is_real and case.trial.declaration.dialect == "code"
     schema = task.output_schema
-    replies = _what_code_did(case, score.answer) if is_code else _turns(case)
+    turns = [
+        turn.model_dump(exclude={"script", "checks", "expect"}, exclude_defaults=True)
+        | _script(own, answers.get(number))
+        for number, (turn, own) in enumerate(
+            zip(task.item.turns, case.by_turn() if task.turns else [], strict=True)
+        )
+    ]
     instructions = [
         task.item.instructions or task.arena.instructions,
         *(role.instructions for role in task.roles),
@@ -54,15 +61,21 @@ def _item(name: str, score: Score, case: TrialCase) -> ItemData:
         "id": name,
         "title": f"Recorded on {score.framework}, where the outcome was {score.outcome}",
         "instructions": "\n".join(instructions),
-        "input": task.item.input,
         "tools": [_tool_data(tool, case.tool_runs) for tool in task.tools.values()],
-        **task.item.model_dump(include={"decision", "kill_at_pause"}, exclude_defaults=True),
+        **task.item.model_dump(include={"decision", "kill_at_pause", "mcp_server"}, exclude_defaults=True),
         **({"output_schema": schema} if schema else {}),
-        **script_of(replies, is_answer=lambda text: not (schema and record_problem(text, schema))),
+        **(as_item(turns) if turns else {"input": task.item.input, **_script(case, score.answer)}),
     }
 
 
-def _turns(case: TrialCase) -> Iterator[Reply]:
+def _script(case: TrialCase, answer: str | None) -> ItemData:
+    is_code = case.is_real and case.trial.declaration.dialect == "code"
+    schema = case.trial.task.output_schema
+    replies = _what_code_did(case, answer) if is_code else _replies(case)
+    return script_of(replies, is_answer=lambda text: not (schema and record_problem(text, schema)))
+
+
+def _replies(case: TrialCase) -> Iterator[Reply]:
     answered = [request.exchange for request in case.requests if request.exchange.answered]
     for exchange in answered:
         # A real model's forced answer is its answer; a summary on the way is not a turn.
@@ -82,7 +95,7 @@ def _what_code_did(case: TrialCase, answer: str | None) -> Iterator[Reply]:
 def _tool_data(tool: Tool, runs: list[ToolRun]) -> Any:
     if tool.python:  # its results stand in for it, so that loading an import runs nobody's code
         results = [
-            {"when": run.arguments, "raise" if run.raised else "return": run.result}
+            (run.arguments, {"raise" if run.raised else "return": run.result})
             for run in runs
             if run.name == tool.name
         ]

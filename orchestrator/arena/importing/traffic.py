@@ -1,93 +1,51 @@
 """One client's recorded traffic as an arena. Tasks, tools and results are all read from the wire."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from arena.arenas.format import tools
-from arena.importing import NO_INSTRUCTIONS, ItemData, Say
-from arena.importing.steps import arguments_of, script_of
+from arena.importing import ItemData, Say
+from arena.importing.dialogue import Dialogue, SpokenTurn, item_of
 from arena.transcript import Transcript
 from arena.transcript.conversation import Conversation, Turn
-from arena_gateway.conversation import Prompt, Tool
+from arena_gateway.conversation import Prompt
 
 
 def items_of_traffic(transcript: Transcript, say: Say) -> Iterator[ItemData]:
-    """An item for each conversation's first turn. Whatever an item cannot hold is named."""
     for number, conversation in enumerate(transcript.conversations, 1):
         name = f"task-{number:02}"
-        prompts = _prompts(conversation.turns[0]) if conversation.turns else []
+        prompts = [step.request.prompt for step in conversation.steps if step.request.prompt]
         if not prompts:
             say(f"Left out {name}: the model gave no whole reply.")
         elif any(message.role == "assistant" for message in prompts[0].messages):
-            say(f"Left out {name}: it goes on from an earlier answer, and an item has no history.")
+            say(f"Left out {name}: it goes on from an answer that the recording does not hold.")
         else:
-            for loss in dict.fromkeys(_not_kept(conversation)):
-                say(f"In {name}, {loss}.")
-            yield _item(name, conversation.turns[0], prompts)
+            yield item_of(name, _dialogue(conversation, prompts), say)
 
 
-def _prompts(turn: Turn) -> list[Prompt]:
-    return [step.request.prompt for step in turn.steps if step.request.prompt]
-
-
-def _item(name: str, turn: Turn, prompts: list[Prompt]) -> ItemData:
+def _dialogue(conversation: Conversation, prompts: list[Prompt]) -> Dialogue:
     offered = {tool.name: tool for prompt in prompts for tool in prompt.tools}
-    return {
-        "id": name,
-        "instructions": prompts[0].text_of("system") or NO_INSTRUCTIONS,
-        "input": prompts[0].text_of("user"),
-        "tools": [_tool(tool, turn) for tool in offered.values()],
-        **script_of(step.request.reply for step in turn.steps),
-    }
+    turns = [_spoken(turn) for turn in conversation.turns]
+    return Dialogue(prompts[0].text_of("system"), offered, turns, list(_not_kept(conversation, prompts)))
 
 
-def _not_kept(conversation: Conversation) -> Iterator[str]:
-    turn, *later = conversation.turns
-    first, *others = _prompts(turn)
-    if later:
-        yield f"the turns after the first answer are left out ({len(later):,})"
+def _spoken(turn: Turn) -> SpokenTurn:
+    prompt = turn.steps[0].request.prompt
+    since_the_answer: list[str] = []
+    for message in prompt.messages if prompt else []:
+        if message.role == "assistant":
+            since_the_answer = []
+        elif message.role == "user":
+            since_the_answer.append(message.text)
+    results = [pair for step in turn.steps for pair in step.results]
+    return SpokenTurn("\n".join(since_the_answer), [step.request.reply for step in turn.steps], results)
+
+
+def _not_kept(conversation: Conversation, prompts: list[Prompt]) -> Iterator[str]:
+    first, *others = prompts
     if any({tool.name for tool in each.tools} != {tool.name for tool in first.tools} for each in others):
         yield "the tools changed on the way, and the item offers all from the start"
     if any(each.text_of("system") != first.text_of("system") for each in others):
         yield "the instructions changed on the way, and the item keeps the first"
-    if any(message.has_media for each in (first, *others) for message in each.messages):
+    if any(message.has_media for each in prompts for message in each.messages):
         yield "images, sounds and files are left out"
-    results: dict[tuple[str, str], str] = {}
-    for call, result in (pair for step in turn.steps for pair in step.results):
-        if result is None:
-            yield f"no result was recorded for a call to {call.name}, so the tool answers it with an error"
-        elif results.setdefault((call.name, call.arguments), result) != result:
-            yield f"{call.name} gave several results for the same arguments, and the item keeps the first"
-
-
-def _tool(tool: Tool, turn: Turn) -> dict[str, Any]:
-    declared = {
-        "name": tool.name,
-        "description": tool.description or tool.name,
-        "parameters": {"type": "object", "properties": {}} | tool.parameters,
-    }
-    results = [
-        {"when": arguments, "return": result}
-        for step in turn.steps
-        for call, result in step.results
-        if call.name == tool.name and result is not None and (arguments := arguments_of(call)) is not None
-    ]
-    return with_results(declared, results)
-
-
-def with_results(declared: dict[str, Any], results: list[dict[str, Any]]) -> dict[str, Any]:
-    """A tool that gives the recorded results, but for those to arguments that do not fit it."""
-    unrecorded = {"return": "Error: no result was recorded for these arguments."}
-    results = [
-        each for each in results if _fits(declared | {"results": [{"when": each["when"]} | unrecorded]})
-    ]
-    # A `when` matches any call that has at least its arguments, so the fullest come first.
-    return declared | {"results": [*sorted(results, key=lambda result: -len(result["when"])), unrecorded]}
-
-
-def _fits(tool: dict[str, Any]) -> bool:
-    try:
-        tools.Tool.model_validate(tool)
-    except ValueError:
-        return False
-    return True
+    if failed := sum(not request.exchange.answered for request in conversation.requests):
+        yield f"the requests that got no whole reply are left out ({failed:,})"

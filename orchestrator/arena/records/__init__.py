@@ -11,7 +11,7 @@ from arena.records.manifest import (
     Settings,
     Versioned,
 )
-from arena.records.score import Breach, Outcome, Reaction, Score, Split, ToolUse, total_cost
+from arena.records.score import Breach, Outcome, Reaction, Score, Split, ToolUse, TurnScore, total_cost
 
 __all__ = [
     "FORMAT_VERSION",
@@ -29,6 +29,7 @@ __all__ = [
     "Split",
     "ToolUse",
     "TrialKey",
+    "TurnScore",
     "Versioned",
     "total_cost",
 ]

@@ -20,6 +20,7 @@ class Entry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     profile: str = "shipped"
     protocol: str = "chat"
     stream: bool = False
+    tools: str = "functions"  # or "mcp"
 
     @property
     def entry(self) -> "Entry":

@@ -26,6 +26,7 @@ class Settings(Struct, kw_only=True):
     streams: list[bool] = []  # likewise
     variants: list[str] = []  # empty: all
     profiles: list[str] = []  # empty: shipped
+    tools: list[str] = []  # empty: functions
     real_time: bool = False
     provider: str | None = None  # in live mode: the upstream's host, less whatever may name an account
     origin: str | None = None  # a digest of its scheme, host and port, by which a resume knows it again

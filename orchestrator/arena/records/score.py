@@ -48,6 +48,13 @@ class ToolUse(Struct, frozen=True):
     arguments: dict[str, Any]
 
 
+class TurnScore(Struct, frozen=True):
+    outcome: Outcome
+    llm_calls: int
+    prompt_tokens: int
+    completion_tokens: int
+
+
 class Score(TrialKey, frozen=True, kw_only=True):
     """All that reports say of a trial. It derives from the capture and the worker's result.
 
@@ -66,6 +73,8 @@ class Score(TrialKey, frozen=True, kw_only=True):
     request_bytes: int = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    cached_tokens: int = 0  # of a conversation's prompt tokens, those that a provider's cache could serve
+    turns: list[TurnScore] = []
     tokens_estimated: bool = True
     cost: float | None = None  # US dollars at list prices, where a real model was asked and has a price
     bytes_by_source: Split = Split()

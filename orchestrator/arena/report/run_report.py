@@ -106,8 +106,9 @@ class RunReport:
         for score in self.scores:
             for breach in score.breaches:
                 reasons = self.manifest.frameworks[score.framework].declaration.breaks
-                declared = reasons.get(breach.invariant) if breach.declared else None
-                why = declared or f"NOT DECLARED, so the run fails. See {score.item}."
+                why = f"NOT DECLARED, so the run fails. See {score.item}."
+                if breach.declared:
+                    why = reasons.get(breach.invariant, "Its own MCP client does this.")
                 rows.setdefault(
                     (score.entry, breach.invariant, breach.declared),
                     [self.labels[score.entry], breach.invariant, breach.detail, why],

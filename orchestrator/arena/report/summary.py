@@ -13,7 +13,7 @@ from arena.errors import InputError
 from arena.findings.cost.delegation import DelegationCost, delegation_costs
 from arena.findings.table import Table
 from arena.frameworks import BASELINE
-from arena.records import Breach, Entry, Manifest, Outcome, Reaction, Score, Split
+from arena.records import Breach, Entry, Manifest, Outcome, Reaction, Score, Split, TurnScore
 from arena.report.headline import Headline
 from arena.report.headline.routes import route_tables
 from arena.report.run_report import RunReport
@@ -37,6 +37,8 @@ class Row(Struct, array_like=True, omit_defaults=True):
     wrong_effect: bool = False
     breaches: list[Breach] = []
     reaction: Reaction | None = None
+    cached_tokens: int = 0
+    turns: list[TurnScore] = []
 
 
 class Trials(Struct):

@@ -1,9 +1,10 @@
-"""Takes one trial through its legs: a job, and after each pause a decision and another job."""
+"""Takes one trial through its legs: a job, and another after each pause or restart."""
 
 import contextlib
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 
+from arena.arenas.format.model import Item
 from arena.errors import Interrupted
 from arena.python_tools import ToolsDidNotLoad, fresh_tools
 from arena.runtimes import Worker
@@ -13,7 +14,7 @@ from arena.trials.trial import DENIAL, Trial
 from arena_gateway.billing.budget import Payer
 from arena_gateway.capture import Capture
 from arena_gateway.spec import Live, Replay
-from arena_worker.job import Result, Resume
+from arena_worker.job import Job, Result, Resume, Turn
 
 MOST_PAUSES = 10
 _MOST_TIMINGS = 3
@@ -73,20 +74,48 @@ async def _run_once(
 
 
 async def _run_legs(trial: Trial, gateway: GatewayClient, worker: Worker, token: str) -> list[Result]:
-    item, job = trial.task.item, trial.job(gateway.trial_url(token))
-    legs = [await worker.run(job)]
-    while len(legs) <= MOST_PAUSES:
-        last = legs[-1]
-        if last.status == "paused":
-            prefix = trial.declaration.tool_prefix
-            approved = {call.id: item.approves(call.tool.removeprefix(prefix)) for call in last.pending}
-            kill_after = item.kill_after if len(legs) == 1 else None
-            job = replace(job, resume=Resume(last.state, approved, DENIAL), kill_after=kill_after)
-        elif last.status == "crashed" and job.kill_after:
+    """A result for each turn, and for each pause within one."""
+    item, first = trial.task.item, trial.job(gateway.trial_url(token))
+    job: Job | None = _from_turn(first, item, 0)
+    legs: list[Result] = []
+    while job:
+        if legs:
+            await gateway.begin_leg(token)
+            await worker.start()
+        result = await worker.run(replace(job, files=legs[-1].files if legs else {}))
+        legs += [*result.earlier, replace(result, earlier=[])]
+        if result.status == "paused" and sum(leg.turn == result.turn for leg in legs) <= MOST_PAUSES:
+            job = replace(
+                _from_turn(first, item, result.turn),
+                resume=_decision(trial, result),
+                kill_after=item.kill_after if len(legs) == 1 else None,
+            )
+        elif result.status == "crashed" and job.kill_after:
             job = replace(job, kill_after=None)  # the same decision again, as a queue would deliver it
+        elif job.restarts and result.status in ("answered", "raised", "cancelled"):
+            job = _from_turn(first, item, result.turn + 1)
         else:
-            break
-        await gateway.begin_leg(token)
-        await worker.start()
-        legs.append(await worker.run(replace(job, files=last.files)))
+            job = None
     return legs
+
+
+def _from_turn(job: Job, item: Item, start: int) -> Job:
+    """With the turns up to the next restart, which share one process."""
+    if not item.turns:
+        return job
+    restarts = (number for number, turn in enumerate(item.turns) if turn.restart and number > start)
+    end = next(restarts, len(item.turns))
+    turns = [
+        Turn(number, turn.input, turn.conversation, turn.is_cancelled, turn.with_previous)
+        for number, turn in enumerate(item.turns[start:end], start)
+    ]
+    return replace(job, turns=turns, restarts=end < len(item.turns), deadline=job.deadline * len(turns))
+
+
+def _decision(trial: Trial, pause: Result) -> Resume:
+    item = trial.task.of_turn(pause.turn).item
+    return Resume(
+        pause.state,
+        {call.id: item.approves(trial.declared_name(call.tool)) for call in pause.pending},
+        DENIAL,
+    )

@@ -19,6 +19,7 @@ INHERITED = (
     "streams",
     "variants",
     "profiles",
+    "tools",
     "model",
     "temperature",
     "max_calls",

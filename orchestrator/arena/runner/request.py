@@ -43,9 +43,12 @@ def for_the_headline(request: RunRequest) -> RunRequest:
         request = replace(request, frameworks=[BASELINE, *request.frameworks])
     if request.arenas or "items" in request.settings:
         return request
-    [tasks] = load_arenas([behaviours.COST_ARENA])
-    arenas = dict.fromkeys([tasks.name, *(arena for arena, _ in behaviours.ITEMS)])
-    items = [*(item.id for item in tasks.items), *(item for _, item in behaviours.ITEMS)]
+    whole = [behaviours.WORKLOAD, behaviours.SHORT_TASKS]
+    arenas = dict.fromkeys([*whole, *(arena for arena, _ in behaviours.ITEMS)])
+    items = [
+        *(item.id for arena in load_arenas(whole) for item in arena.items),
+        *(item for _, item in behaviours.ITEMS),
+    ]
     return replace(request, arenas=list(arenas), settings=request.settings | {"items": items})
 
 

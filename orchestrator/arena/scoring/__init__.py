@@ -5,11 +5,11 @@ from base64 import b64decode
 from msgspec.structs import asdict
 
 from arena.records import Score, ToolUse
-from arena.scoring import cost, invariants
+from arena.scoring import cost, invariants, prefixes
 from arena.scoring.case import TrialCase
-from arena.scoring.losses import cut_answers, effects, feedback
+from arena.scoring.losses import cut_answers, effects
 from arena.scoring.totals import hash_requests, with_totals
-from arena.scoring.verdict import verdict
+from arena.scoring.turns import judge
 from arena.trials.trial import Trial
 from arena_gateway.capture import Capture
 from arena_gateway.conversation import compact_json
@@ -30,8 +30,8 @@ def score_trial(trial: Trial, capture: Capture, legs: list[Result], seconds: flo
 def _score(trial: Trial, capture: Capture, legs: list[Result], seconds: float) -> Score:
     result = legs[-1]
     case = TrialCase(trial, capture, legs)
-    audit = feedback.audit(case)
-    outcome, cause = verdict(case, result, audit)
+    judged = judge(case, legs)
+    (outcome, cause), audit = judged.verdict, judged.audit
     bytes_by_source, tokens_by_source = cost.by_source(case)
     score = Score(
         **asdict(trial.key),
@@ -44,6 +44,8 @@ def _score(trial: Trial, capture: Capture, legs: list[Result], seconds: float) -
         accepted_faulty_call=audit.accepted_faulty_call,
         answer=result.answer,
         scripted_calls=0 if case.is_real else trial.scripted_calls,
+        turns=judged.turns,
+        cached_tokens=prefixes.cached_tokens(case.requests, trial.task.arena.cache) if judged.turns else 0,
         bytes_by_source=bytes_by_source,
         tokens_by_source=tokens_by_source,
         tool_runs=[ToolUse(run.name, run.arguments) for run in capture.tool_runs],

@@ -1,5 +1,8 @@
 """What the scorers take: a conversation, and for a trial also its expectations and its tool runs."""
 
+import copy
+import dataclasses
+from collections import defaultdict
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -8,6 +11,7 @@ from arena.frameworks import Feedback
 from arena.scoring.real_replies import interpret
 from arena.transcript.conversation import Conversation
 from arena.transcript.requests import Request, read_requests
+from arena.trials.task import Task
 from arena.trials.trial import Trial
 from arena.util.text import holds
 from arena_gateway.capture import Capture, ToolRun
@@ -24,6 +28,7 @@ class Case:
         self.requests = conversation.requests
         self.known_runs: list[ToolRun] | None = None  # None: the tools ran out of the gateway's sight
         self.feedback = Feedback()  # how results are wrapped
+        self.is_over_mcp = False
 
     def own_words(self, request: Request) -> tuple[str, str]:
         """The instructions and the input in this request, as against what a framework put around them."""
@@ -43,10 +48,40 @@ class TrialCase(Case):
         self.job = trial.job()
         self.known_runs = self.tool_runs = capture.tool_runs
         self.feedback = trial.declaration.feedback
+        # What a conversation's other turns said, from which an answer may take a number.
+        self.background = [turn.input for turn in trial.task.item.turns]
+        self.background += [run.result for run in capture.tool_runs if self.background]
+        self.is_over_mcp = trial.is_over_mcp
+        calls = [each for each in capture.mcp_exchanges if each.kind == "fault"]
+        self.awaits_mcp = bool(calls and exchanges) and calls[-1].started > exchanges[-1].started
         self.is_real = any(exchange.real for exchange in capture.exchanges)
         self.llm_calls = sum(exchange.answered for exchange in capture.exchanges)
         self.contacts = sorted({host for leg in legs for host in leg.contacts})
         self.pauses = [leg for leg in legs if leg.status == "paused"]
+
+    def by_turn(self) -> list["TrialCase"]:
+        """Each turn as a trial of its own. So what a user says next is never taken for a tool's feedback."""
+        turns = [self._as_turn(task) for task in self.trial.task.turns]
+        runs_after = defaultdict(list)
+        for run in self.tool_runs:
+            runs_after[run.after].append(run)
+        for number, request in enumerate(self.requests, 1):
+            own = turns[request.exchange.turn]
+            own.requests.append(request)
+            own.llm_calls += request.exchange.answered
+            for run in runs_after[number]:
+                turns[run.turn].tool_runs.append(replace(run, after=len(turns[run.turn].requests)))
+        for pause in self.pauses:
+            turns[pause.turn].pauses.append(pause)
+        return turns
+
+    def _as_turn(self, task: Task) -> "TrialCase":
+        case = copy.copy(self)
+        case.trial = dataclasses.replace(self.trial, task=task)
+        case.job = dataclasses.replace(self.job, input=task.item.input)
+        case.requests, case.tool_runs, case.pauses, case.llm_calls = [], [], [], 0
+        case.conversation, case.known_runs = Conversation(case.requests), case.tool_runs
+        return case
 
     def job_of(self, request: Request) -> Job:
         """The instructions and tools that this request should carry."""

@@ -1,9 +1,11 @@
 """What must hold on the wire for entries to be comparable. Every trial is checked."""
 
+import contextlib
 from collections.abc import Iterator
 
 from arena.arenas.builtin import built_in_names
 from arena.arenas.format.tools import Tool
+from arena.arenas.limits import LARGEST_SCHEMA
 from arena.frameworks import Invariant
 from arena.records import Breach
 from arena.scoring.case import TrialCase
@@ -16,10 +18,13 @@ from arena_gateway.capture import Exchange
 from arena_gateway.conversation import Prompt
 from arena_gateway.protocols import PROTOCOLS
 from arena_gateway.protocols.reading import object_at, objects_at
+from arena_worker.schemas import expanded
 
 Finding = tuple[Invariant, str]
 
 _BUILT_IN_ARENAS = set(built_in_names())
+# Over MCP no adapter touches a tool or its result, so what changes them is the framework.
+_OF_THE_MCP_CLIENT: set[Invariant] = {"tools", "parameters", "optional_parameters", "descriptions", "results"}
 
 
 def breaches(case: TrialCase, audit: Audit) -> list[Breach]:
@@ -33,6 +38,8 @@ def breaches(case: TrialCase, audit: Audit) -> list[Breach]:
         here |= _BUILT_IN_ARENAS
     scopes = trial.declaration.breaks_only_on
     declared = {name for name in trial.declaration.breaks if here.intersection(scopes.get(name, here))}
+    if trial.is_over_mcp:
+        declared |= _OF_THE_MCP_CLIENT
     return [Breach(invariant, detail, invariant in declared) for invariant, detail in first_of_each.items()]
 
 
@@ -46,7 +53,9 @@ def _findings(case: TrialCase, audit: Audit) -> Iterator[Finding]:
         if prompt is None:
             continue
         yield from _controls(prompt, exchange, case)
-        if index == 0 and not holds(prompt.text_of("user"), job.input):
+        if index == 0 and not holds(
+            prompt.text_of("user"), case.trial.task.of_turn(exchange.turn).item.input
+        ):
             yield "input", "the input is not in the first request"
         # A side request, or one to repair a record, has its own prompt. The first request is neither.
         is_repair = prompt.response_format and not prompt.tools
@@ -79,7 +88,7 @@ def _offer(prompt: Prompt, request: Request, case: TrialCase) -> Iterator[Findin
     tools = {spec.name: trial.task.tools[spec.name] for spec in job.tools}
     if not holds(f"{system}\n{prompt.text_of('user')}", job.instructions):
         yield "instructions", "the instructions are not in the request"
-    offered = {tool.name.removeprefix(trial.declaration.tool_prefix): tool for tool in prompt.tools}
+    offered = {trial.declared_name(tool.name): tool for tool in prompt.tools}
     for name in offered:
         if name not in tools and name not in trial.control_tools:
             yield "tools", f"it offered {name}, which is not declared"
@@ -93,7 +102,10 @@ def _offer(prompt: Prompt, request: Request, case: TrialCase) -> Iterator[Findin
 
 
 def _tool_in_schema(tool: Tool, offered: conversation.Tool) -> Iterator[Finding]:
-    properties, required = object_at(offered.parameters, "properties"), offered.parameters.get("required")
+    parameters = offered.parameters
+    with contextlib.suppress(ValueError, RecursionError):  # a framework may leave a $ref dangling
+        parameters = expanded(parameters, most=LARGEST_SCHEMA)
+    properties, required = object_at(parameters, "properties"), parameters.get("required")
     required = required if isinstance(required, list) else []
     if not holds(offered.description, tool.description):
         yield "descriptions", f"the description of {tool.name} is missing"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
+from arena.arenas.format.model import CacheRules
 from arena.transcript.requests import Request
 from arena_gateway.billing import tokens
 from arena_gateway.conversation import Prompt
@@ -13,6 +14,9 @@ from arena_gateway.tokens.tool_text import declare_tools
 class Block(NamedTuple):
     part: str
     text: str
+
+
+_Seen = dict[Block, "_Seen"]  # a tree of the prompts so far
 
 
 def blocks(prompt: Prompt) -> list[Block]:
@@ -27,14 +31,28 @@ def blocks(prompt: Prompt) -> list[Block]:
     return [Block("the tools", declare_tools(prompt.tools) if prompt.tools else ""), *messages]
 
 
-def shared_share(earlier: Prompt, later: Prompt) -> float:
-    """The share of the later prompt's text that the earlier one starts with too."""
-    own, shared = blocks(later), 0
-    for before, after in zip(blocks(earlier), own, strict=False):
-        if before.part == after.part:
-            shared += tokens.count(_common_start(before.text, after.text))
-        if before != after:
-            break
+def cached_tokens(requests: list[Request], rules: CacheRules) -> int:
+    """What a cache would serve of these prompts, if it began empty."""
+    seen: _Seen = {}
+    cached = 0
+    for request in requests:
+        if request.prompt and request.exchange.usage:
+            share = _shared_share(seen, blocks(request.prompt))
+            shared = int(share * request.exchange.usage.prompt) // rules.step * rules.step
+            cached += shared if shared >= rules.minimum else 0
+    return cached
+
+
+def _shared_share(seen: _Seen, own: list[Block]) -> float:
+    """The share of a prompt's text that some earlier one starts with too. Adds the prompt to `seen`."""
+    shared = 0
+    for block in own:
+        if block in seen:
+            shared += tokens.count(block.text)
+        else:
+            starts = (_common_start(other.text, block.text) for other in seen if other.part == block.part)
+            shared += tokens.count(max(starts, key=len, default=""))
+        seen = seen.setdefault(block, {})
     return shared / max(1, sum(tokens.count(block.text) for block in own))
 
 

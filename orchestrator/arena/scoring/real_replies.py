@@ -11,11 +11,11 @@ from arena_gateway.conversation import Call, Reply
 
 def interpret(said: Reply, trial: Trial) -> Reply:
     """Code is left as text: what it calls is known only by running it."""
-    declaration, calls = trial.declaration, []
+    calls = []
     for call in said.calls:
         if len(said.calls) == 1 and (answer := _answer_in(call, trial)) is not None:
             return Reply(answer)
-        name = call.name.removeprefix(declaration.tool_prefix)
+        name = trial.declared_name(call.name)
         if name not in trial.control_tools:
             calls.append(replace(call, name=name, fault=fault_of(name, call.arguments, trial.task.tools)))
         else:  # the framework's own business, which no tool run answers

@@ -10,7 +10,7 @@ def mistimed_waits(exchanges: list[Exchange], timeout: float, deadline: float) -
     missed = []
     for exchange in exchanges:
         is_hang = exchange.kind == "fault" and exchange.status is None and not exchange.real
-        if not is_hang or _stated_timeout(exchange) == timeout:
+        if not is_hang or exchange.cancelled or _stated_timeout(exchange) == timeout:
             continue
         ended_by_us = exchange.started + exchange.duration >= deadline
         if exchange.duration > longest or (exchange.duration < shortest and not ended_by_us):

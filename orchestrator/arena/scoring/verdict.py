@@ -65,11 +65,15 @@ def _with_expectations(case: TrialCase, result: Result, audit: Audit) -> Verdict
         return "failed", f"it paused {len(case.pauses)} times, and would not go on"
     if result.status == "timed_out" and last and _was_left_waiting(last):
         return "slow", f"it was still waiting for the provider. {result.error}"
-    if result.status not in ("answered", "raised"):
+    if result.status == "timed_out" and case.awaits_mcp and not any(effects.forbidden_runs(case)):
+        return "slow", f"it was still waiting for an MCP call that had failed. {result.error}"
+    if result.status not in ("answered", "raised", "cancelled"):
         return result.status, result.error
     # An effect that must not happen matters more than whatever followed it.
     if forbidden := next(effects.forbidden_runs(case), None):
         return "failed", str(forbidden)
+    if result.status == "cancelled":
+        return _cancelled(case, audit)
     error = _reported_error(case, result)
     if error is not None:
         if not case.requests or not _may_raise(case):
@@ -91,6 +95,15 @@ def _with_expectations(case: TrialCase, result: Result, audit: Audit) -> Verdict
     if failure := checks.first_failure(task.item.checks, answer, case):
         return "failed", failure
     return "passed", None
+
+
+def _cancelled(case: TrialCase, audit: Audit) -> Verdict:
+    """There is no answer to judge. Nor can the model have heard of a tool that was still running."""
+    running = case.requests[-1].reply.calls
+    if audit.losses and not all(call in running for call in audit.unheard):
+        return "silent", audit.losses[0]
+    failure = checks.first_failure(case.trial.task.item.checks, "", case)
+    return ("failed", failure) if failure else ("passed", None)
 
 
 def _reported_error(case: TrialCase, result: Result) -> str | None:

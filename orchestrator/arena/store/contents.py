@@ -16,7 +16,7 @@ from arena.arenas.format.model import Arena
 from arena.errors import HarnessError, InputError
 from arena.records import Manifest, Score, TrialKey
 from arena.store.database import DATABASE, explained
-from arena_gateway.capture import Capture, Exchange, ToolRun
+from arena_gateway.capture import MCP, Capture, Exchange, ToolRun
 from arena_worker.job import Result
 
 MANIFEST = "manifest.json"
@@ -79,19 +79,24 @@ class Store:
             "SELECT exchange FROM exchanges WHERE trial = ? ORDER BY position", [trial]
         )
         exchanges = [self._migrate_exchange(_exchange.decode(exchange)) for (exchange,) in rows]
-        capture = Capture(exchanges, msgspec.json.decode(tool_runs, type=list[ToolRun]))
+        capture = Capture(
+            [exchange for exchange in exchanges if exchange.protocol != MCP],
+            msgspec.json.decode(tool_runs, type=list[ToolRun]),
+            [exchange for exchange in exchanges if exchange.protocol == MCP],
+        )
         return capture, msgspec.json.decode(legs, type=list[Result])
 
     def add(self, score: Score, capture: Capture, legs: list[Result]) -> None:
         texts = [msgspec.json.encode(value).decode() for value in (score, legs, capture.tool_runs)]
         values = [_stored_key(score), score.outcome, *texts]
+        exchanges = [*capture.exchanges, *capture.mcp_exchanges]
         with self._writing():
             trial = self._database.execute(
                 "INSERT OR REPLACE INTO trials VALUES (NULL, ?, ?, ?, ?, ?)", values
             ).lastrowid
             self._database.executemany(
                 "INSERT INTO exchanges VALUES (?, ?, ?)",
-                [(trial, *row) for row in enumerate(map(msgspec.msgpack.encode, capture.exchanges))],
+                [(trial, *row) for row in enumerate(map(msgspec.msgpack.encode, exchanges))],
             )
 
     def extend(self, score: Score, exchanges: dict[int, Exchange]) -> None:

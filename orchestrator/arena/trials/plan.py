@@ -60,7 +60,8 @@ class Plan:
         for task, route in routes:
             streams = settings.streams or [task.arena.streamed or route.stream]
             profiles = self._profiles(declaration, task, route.protocol)
-            for stream, profile, variant in product(streams, profiles, task.variants):
+            ways = ["mcp"] if task.arena.over_mcp else settings.tools or ["functions"]
+            for stream, tools, profile, variant in product(streams, ways, profiles, task.variants):
                 if variant in wanted:
                     entry = Entry(
                         framework=framework.name,
@@ -69,6 +70,7 @@ class Plan:
                         profile=profile,
                         protocol=route.protocol,
                         stream=stream,
+                        tools=tools,
                     )
                     # Keyed, since a framework's own route may also be asked for by name.
                     assigned[entry][task.arena.name, task.item.id] = task

@@ -13,10 +13,11 @@ from arena_gateway.spec import ProviderFault, RoleScript, Step
 def why_not_runnable(
     entry: Entry, declaration: Declaration, task: Task, control_tools: set[str]
 ) -> str | None:
+    needs = [entry.variant, entry.tools, *task.needs]
     lacking = [
         *([entry.protocol] if entry.protocol not in declaration.protocols else []),
         *(["stream" if entry.stream else "no-stream"] if entry.stream not in declaration.streams else []),
-        *(need for need in [entry.variant, *task.needs] if need not in {"default", *declaration.features}),
+        *(need for need in needs if need not in {"default", "functions", *declaration.features}),
     ]
     if lacking:
         return declaration.unsupported.get(lacking[0], f"its framework.toml does not declare {lacking[0]}")
@@ -24,6 +25,8 @@ def why_not_runnable(
         return f"the framework keeps the tool name {min(clash)!r} for itself"
     if entry.variant == "pipeline" and task.item.script and len(task.role_steps) < len(task.roles):
         return "a fixed pipeline runs every role, and this script leaves one out"
+    if task.item.kill_after and entry.tools == "mcp":
+        return "the worker is killed from within a tool's function, and an MCP tool has none"
     if task.item.watches_egress and task.settings.runtime != "docker":
         return "egress is watched only where there is no route out: use --runtime docker"
     mode = task.settings.mode
@@ -32,7 +35,7 @@ def why_not_runnable(
         return "it runs code that a real model wrote: use --runtime docker, or --trust-model-code"
     if mode == "live" and not task.arena.live:
         return "this arena measures a script, so a live model would measure nothing"
-    if mode == "mock" and not task.item.script:
+    if mode == "mock" and not task.item.steps:
         return "the item has no script, so it needs --mode live"
     return None
 

@@ -1,6 +1,6 @@
 """An item with its tools, roles, script and controls worked out. All its trials share one."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, get_args
 
@@ -49,8 +49,18 @@ class Task:
         needed: dict[Feature, bool] = {
             "pause": any(tool.needs_approval for tool in self.tools.values()),
             "guard": any(tool.deny for tool in self.tools.values()),
+            "turns": bool(self.item.turns),
+            "restart": any(turn.restart for turn in self.item.turns),
         }
         return [feature for feature in needed if needed[feature]]
+
+    @cached_property
+    def turns(self) -> list["Task"]:
+        """Each as a task of its own."""
+        return [replace(self, item=self.item.as_turn(turn)) for turn in self.item.turns]
+
+    def of_turn(self, number: int) -> "Task":
+        return self.turns[number] if self.turns else self
 
     @cached_property
     def role_steps(self) -> list[RoleSteps]:
@@ -66,7 +76,8 @@ class Task:
     @cached_property
     def controls(self) -> Controls:
         settings = self.settings
-        steps = sum(step.times for step in self.item.script) + 2 * len(self.roles)
+        scripts = [turn.script for turn in self.item.turns] or [self.item.script]
+        steps = max(sum(step.times for step in script) for script in scripts) + 2 * len(self.roles)
         of_the_run = Controls.model_construct(
             model=settings.model,
             temperature=settings.temperature,
@@ -97,11 +108,7 @@ class Task:
     @cached_property
     def tools_for_gateway(self) -> dict[str, list[ToolResult] | None]:
         return {
-            name: [
-                ToolResult(result.text, result.raises is not None, result.when)
-                for result in tool.results or []
-            ]
-            or None
+            name: [each for result in tool.results or [] for each in result.compile()] or None
             for name, tool in self.tools.items()
         }
 

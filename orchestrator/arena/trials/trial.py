@@ -11,9 +11,10 @@ from arena.records import Entry, TrialKey
 from arena.trials.role_scripts import cast
 from arena.trials.support import why_not_runnable, why_not_scriptable
 from arena.trials.task import Task
-from arena_gateway.conversation import compact_json
+from arena_gateway.conversation import Tool, compact_json
 from arena_gateway.protocols import PROTOCOLS
-from arena_gateway.spec import Live, Replay, RoleScript, TrialSpec
+from arena_gateway.scripted.model import served_name
+from arena_gateway.spec import Live, McpServer, Replay, RoleScript, TrialSpec, TurnScript
 from arena_worker.job import Job, Role
 
 DENIAL = "The request was denied by the person who reviewed it."
@@ -40,6 +41,16 @@ class Trial:
         return self.entry.variant in get_args(Mechanism)
 
     @property
+    def is_over_mcp(self) -> bool:
+        return self.entry.tools == "mcp" and bool(self.task.tools)
+
+    def declared_name(self, offered: str) -> str:
+        """A tool's name, less what the framework puts before it."""
+        if self.is_over_mcp and offered not in self.control_tools:
+            return served_name(offered, self.task.tools)
+        return offered.removeprefix(self.declaration.tool_prefix)
+
+    @property
     def delegation(self) -> Delegation | None:
         return next(
             (form for name, form in self.declaration.delegation.items() if name == self.entry.variant), None
@@ -57,7 +68,7 @@ class Trial:
     def scripts(self) -> list[RoleScript]:
         task = self.task
         if not self.delegates:
-            steps = [step for part in task.role_steps for step in part.steps]
+            steps = [step for turn in task.turns or [task] for part in turn.role_steps for step in part.steps]
             return [RoleScript(None, "", steps, bool(task.tools))]
         steps_of = cast(task.role_steps, self.entry.variant, self.delegation)
         return [
@@ -73,7 +84,12 @@ class Trial:
     @property
     def scripted_calls(self) -> int:
         # A step that depends on what was heard stands in for another, or is a second try.
-        steps = [step for role in self.scripts for step in role.steps if not step.unless_heard]
+        steps = [
+            step
+            for role in self.scripts
+            for step in role.steps
+            if not (step.unless_heard or step.unless_called)
+        ]
         return sum(1 for step in steps if step.reply and (step.reply.calls or not step.if_heard))
 
     def job(self, trial_url: str = "") -> Job:
@@ -96,7 +112,7 @@ class Trial:
             trial_url=trial_url,
             # One agent is given the words of every role.
             instructions="\n".join([*shared, *(role.instructions for role in task.roles)]),
-            input=task.item.input,
+            input=task.item.opening,
             tools=task.tools_for_worker,
             model=controls.model or PROTOCOLS[entry.protocol].DEFAULT_MODEL,
             temperature=controls.temperature,
@@ -109,6 +125,8 @@ class Trial:
             profile=entry.profile,
             roles=roles if self.delegates else [],
             output_schema=task.output_schema if entry.variant == "native_output" else None,
+            over_mcp=self.is_over_mcp,
+            conversation=task.item.turns[0].conversation if task.item.turns else None,
             skip_sleeps=not task.settings.real_time and task.settings.mode != "live",
             kill_at_pause=task.item.kill_at_pause,
             watch_egress=task.item.watches_egress,
@@ -118,8 +136,13 @@ class Trial:
         task = self.task
         return TrialSpec(
             source=source,
-            lifetime=_LIFETIME + (task.controls.deadline or 0) * 4,
+            lifetime=_LIFETIME + (task.controls.deadline or 0) * (4 + len(task.turns)),
             roles=self.scripts,
+            turns=[
+                TurnScript(turn.input, own.role_steps[0].steps, turn.cancel_during)
+                for turn, own in zip(task.item.turns, task.turns, strict=True)
+            ],
+            mcp=self._mcp_server() if self.is_over_mcp else None,
             dialect=self.declaration.dialect,
             tool_prefix=self.declaration.tool_prefix,
             side_requests=self.declaration.side_requests,
@@ -129,6 +152,10 @@ class Trial:
             max_calls=task.max_calls,
             max_attempts=task.max_calls * _ATTEMPTS_PER_CALL + sum(len(role.steps) for role in self.scripts),
         )
+
+    def _mcp_server(self) -> McpServer:
+        tools = [Tool(tool.name, tool.description, tool.parameters) for tool in self.task.tools.values()]
+        return McpServer(tools, **dict(self.task.item.mcp_server))
 
     def why_unsupported(self) -> str | None:
         reason = why_not_runnable(self.entry, self.declaration, self.task, self.control_tools)

@@ -9,11 +9,13 @@ from arena.frameworks import BUILT_IN
 ADAPTER = """
     import sys
     sys.path.append({support!r})
-    import mutations
+    import conversation_mutations, mutations
     mutations.apply({name!r})
     from arena_worker.frameworks.vanilla.adapter import build, resume, run
     """
-ARENAS = "side_effects streaming odd_replies context cache resilience batch transport"
+ARENAS = (
+    "side_effects streaming odd_replies context cache resilience batch transport conversation support mcp"
+)
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ import pytest
 from support import assert_ends, framework_folder, run, write
 
 from arena.report.headline import Headline, behaviours
+from arena.report.headline.tables import headline_tables
 from arena.store import read_run
 
 ADAPTERS = {
@@ -62,7 +63,7 @@ def test_a_wait_past_the_deadline_is_slow_and_not_lost(tmp_path):
 
 def test_the_headline_puts_it_in_words(done):
     with read_run(done.folder) as store:
-        table = Headline(store.manifest, list(store.scores())).table()
+        [table] = headline_tables(Headline(store.manifest, list(store.scores())))
     words = {row[0]: dict(zip(table.columns, row, strict=True)) for row in table.rows}
     assert words["vanilla"]["runs a cut call"] == "no"
     assert words["runs_on_defaults"]["runs a cut call"] == "if no argument is required"

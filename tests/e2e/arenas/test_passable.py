@@ -4,6 +4,10 @@ from arena.frameworks import load_framework
 
 
 def test_the_hardened_baseline_passes_every_item_that_applies(baseline_run):
+    assert (
+        baseline_run.outcomes(arena="support").keys()
+        == baseline_run.outcomes(arena="support", outcome="passed").keys()
+    )
     losses = [
         (trial["item"], trial["protocol"], trial["stream"], trial["cause"])
         for trial in baseline_run.select(profile="hardened")
@@ -18,7 +22,7 @@ def test_it_passes_on_each_protocol_all_that_the_protocol_can_send(baseline_run)
     for protocol in ("chat", "responses", "messages"):
         trials = baseline_run.select(profile="hardened", protocol=protocol)
         passed = {trial["item"] for trial in trials if trial["outcome"] == "passed"}
-        unmet[protocol] = {trial["item"] for trial in baseline_run.trials} - passed
+        unmet[protocol] = {trial["item"] for trial in baseline_run.select(profile="hardened")} - passed
     packed = {"stream-one-index", "stream-one-chunk"}
     assert unmet == {
         "chat": set(),

@@ -12,7 +12,11 @@ pytestmark = pytest.mark.docker
 
 NAMED = os.environ.get("WIREARENA_PARITY", "").split()
 LOCAL_TOO = [name for name in built_in_names() if name != "egress"]
-ARENAS = LOCAL_TOO if NAMED else ["tool_use", "resilience", "invariants", "durable_state", "multi_agent"]
+ARENAS = (
+    LOCAL_TOO
+    if NAMED
+    else ["tool_use", "resilience", "invariants", "durable_state", "multi_agent", "conversation", "mcp"]
+)
 EXACT = ["variant", "arena", "item", "outcome", "answer", "llm_calls", "completion_tokens"]
 
 

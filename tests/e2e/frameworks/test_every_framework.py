@@ -79,7 +79,9 @@ def test_every_unsupported_trial_has_a_stated_reason(whole_run):
 
 
 @each_framework
-@pytest.mark.parametrize("arena", ["tool_use", "invariants", "rag", "structured_output", "multi_agent"])
+@pytest.mark.parametrize(
+    "arena", ["tool_use", "invariants", "rag", "structured_output", "multi_agent", "support"]
+)
 def test_a_plain_script_passes_with_no_extra_call(whole_run, framework, arena):
     trials = whole_run.select(framework=framework, arena=arena, variant="default")
     assert {trial["outcome"] for trial in trials} == {"passed"}
@@ -156,6 +158,25 @@ def test_tool_use_passes_on_every_supported_protocol_streamed_and_not(which, tmp
     assert passed == {
         (name, each) for name in FRAMEWORKS[which] for each in load_framework(name).declaration.protocols
     }
+
+
+@pytest.mark.parametrize(
+    "which",
+    [
+        pytest.param("main", marks=pytest.mark.main_frameworks),
+        pytest.param("all", marks=pytest.mark.frameworks),
+    ],
+)
+def test_other_arenas_run_over_mcp_with_no_fault_of_ours(which, tmp_path):
+    items = ["tool-01", "tool-15", "approval-01", "approval-12", "guard-02", "team-01", "inv-results"]
+    done = run(
+        tmp_path / "run", frameworks=FRAMEWORKS[which], items=items, options=["--tools=mcp"], expect=None
+    )
+    assert faults_of_ours(done.trials) == []
+    assert not any(trial["wrong_effect"] for trial in done.trials)
+    # CrewAI's client loses every result, as its standalone program shows too.
+    lost = {trial["framework"] for trial in done.trials if trial["outcome"] not in ("passed", "unsupported")}
+    assert lost <= {"crewai"}
 
 
 @of_all

@@ -26,6 +26,7 @@ from arena_gateway.protocols.reading import load
 
 OWN_PACKAGES = (*PROTOCOLS, "openai")
 EXEMPT = (
+    "arena/importing/chats.py",  # its files have a key of that name
     "arena_worker/frameworks/",
     "arena/store/format1.py",  # fills in what an older format left out, for the protocols that it had
     *(f"arena_gateway/protocols/{name}/" for name in OWN_PACKAGES),

@@ -80,8 +80,11 @@ HOSTILE = {
     ),
     "tools": (arena(tools=["search"] * 1001), "1,000 tools"),
     "roles": (arena(roles=[ROLE] * 101), "100 roles"),
-    "a $ref to itself": (arena(tools=[tool({"$defs": {"0": {"$ref": "#/$defs/0"}}})]), "not recur"),
-    "a $ref to the root": (arena(tools=[tool({"$defs": {"0": {"$ref": "#"}}})]), "own $defs"),
+    "a $ref to itself": (
+        arena(tools=[tool({"$defs": {"0": {"$ref": "#/$defs/0"}}})]),
+        "leads only to itself",
+    ),
+    "a $ref to a property": (arena(tools=[tool({"$defs": {"0": {"$ref": "#/properties/a"}}})]), "own $defs"),
     "$refs that double": (definitions(lambda ref: {"anyOf": [ref, ref]}, 40), "1,000,000 characters"),
     "$refs that nest": (definitions(lambda ref: {"not": ref}, 70), "nested more than 64 deep"),
     "a chain of $refs": (definitions(lambda ref: ref, 600), "nested too deeply"),

@@ -118,8 +118,8 @@ def test_any_arena_may_name_any_table(report, name):
     for table, results in tables:
         assert len(table.row_subjects) == len(table.rows), table.title
         check_against_trials(table, results)
-    # This run has no hardened or trimming entry, and may have no loss.
-    assert any(table.rows for table, _ in tables) or name in ("cures", "trimming", "losses")
+    # This run has no hardened or trimming entry and no turns, and may have no loss.
+    assert any(table.rows for table, _ in tables) or name in ("cures", "trimming", "turns", "losses")
 
 
 @pytest.mark.parametrize("name", ["traffic", "wire"])

@@ -139,7 +139,9 @@ def test_import_names_what_an_item_cannot_hold(wrap):
     assert "In task-01, the tools changed" in done.stderr
     assert "In task-01, images" in done.stderr
     assert "In task-02, no result was recorded for a call to pay" in done.stderr
-    assert "In task-03, the turns after the first answer are left out (1)" in done.stderr
-    first = yaml.safe_load(done.stdout)["items"][0]
+    assert "task-03" not in done.stderr
+    first, _, longer = yaml.safe_load(done.stdout)["items"]
+    assert len(longer["turns"]) == 2
+    assert longer["turns"][0]["input"] != longer["turns"][1]["input"]
     assert [tool["name"] for tool in first["tools"]] == ["pay", "refund"]
     assert first["tools"][0]["results"][0] == {"when": {"invoice": "A1"}, "return": "Paid."}

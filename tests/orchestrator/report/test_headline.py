@@ -3,6 +3,7 @@ from msgspec.structs import replace
 from arena.frameworks import Declaration
 from arena.records import FrameworkRecord, Score, Settings
 from arena.report.headline import Headline
+from arena.report.headline.tables import headline_tables
 from arena.trials.plan import new_manifest
 
 
@@ -20,7 +21,9 @@ def test_a_row_counts_streamed_arenas_and_wrong_effects_but_no_other_profile():
         reference="f", version="", lock_hash="", adapter_hash="", declaration=declaration
     )
     entries = list(dict.fromkeys(score.entry for score in scores))
-    table = Headline(new_manifest(Settings(), entries, {"f": record}, [], len(scores)), scores).table()
+    [table] = headline_tables(
+        Headline(new_manifest(Settings(), entries, {"f": record}, [], len(scores)), scores)
+    )
     assert [dict(zip(table.columns, row, strict=True)) for row in table.rows] == [
         {
             "framework": "f",

@@ -169,7 +169,7 @@ class Consumer:
                 self._limits.note_room()
             if limit:
                 return LOST, f"Its worker reached the container's {limit}.".encode()
-            if result.status in ("answered", "paused") or await self._reach(gateway):
+            if result.status in ("answered", "paused", "cancelled") or await self._reach(gateway):
                 return DONE, result.to_json()
         return LOST, f"The worker on {self._presence.host} cannot reach the gateway at {gateway}.".encode()
 

@@ -18,9 +18,11 @@ _LONGEST_TRACEBACK = 20_000
 _FOLDERS = re.compile(r'(?<=File ")[^"\n]*/(?:site-packages/|(?=arena_worker/)|lib/(?=python3))')
 
 
-def result_of_error(error: Exception, adapter: ModuleType, job: Job, built: bool) -> Result:
+def result_of_error(error: BaseException, adapter: ModuleType, job: Job, built: bool) -> Result:
     if isinstance(error, Unsupported):
         return Result("unsupported", error=str(error))
+    # An MCP client takes its tools from the server, so whatever it makes of them is its own doing.
+    built = built or job.over_mcp
     if not built and _refuses_the_tools(error, adapter, job):
         return Result("unsupported", error=encodable(f"it refuses these tools: {_describe(error)}"))
     ours = not built or _is_our_bug(error, adapter) or _is_the_machines(error)
@@ -36,11 +38,11 @@ def without_folders(trace: str) -> str:
     return _FOLDERS.sub("", trace)
 
 
-def _describe(error: Exception) -> str:
+def _describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"[:_LONGEST_ERROR]
 
 
-def _refuses_the_tools(error: Exception, adapter: ModuleType, job: Job) -> bool:
+def _refuses_the_tools(error: BaseException, adapter: ModuleType, job: Job) -> bool:
     """Whether the framework's own code objected, and takes the same job with plain tools instead."""
     plain = {"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]}
     tools = [replace(tool, name=f"tool_{index}", parameters=plain) for index, tool in enumerate(job.tools)]
@@ -53,7 +55,7 @@ def _refuses_the_tools(error: Exception, adapter: ModuleType, job: Job) -> bool:
     return True
 
 
-def _is_our_bug(error: Exception, adapter: ModuleType) -> bool:
+def _is_our_bug(error: BaseException, adapter: ModuleType) -> bool:
     innermost = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
     # The whole package, since a repinned copy of an adapter still imports the built-in one's modules.
     is_in_package = innermost.is_relative_to(Path(__file__).parents[1])

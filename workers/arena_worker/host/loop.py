@@ -1,14 +1,8 @@
-"""The loop inside a framework's environment: a job in, a result out, one JSON line each.
-
-An adapter is a module with `build(job)`, which returns an agent, and `run(agent, job)`, which returns
-its answer or a Pause, and may be async. After a pause, `resume(agent, job)` is called instead.
-"""
+"""The loop inside a framework's environment: a job in, a result out, one JSON line each."""
 
 import asyncio
 import atexit
 import importlib.util
-import inspect
-import json
 import os
 import queue
 import signal
@@ -20,8 +14,8 @@ from types import ModuleType
 from typing import Any, BinaryIO
 
 from arena_worker.host import sleeps
-from arena_worker.host.blame import encodable, result_of_error
-from arena_worker.job import Answer, Job, Pause, Result
+from arena_worker.host.running import run_job
+from arena_worker.job import Job
 
 READY = b"ready\n"
 LOOKUPS = "WIREARENA_LOOKUPS"  # where egress is watched, the file for the names that are looked up
@@ -48,34 +42,6 @@ def main(folder: Path) -> None:
             result = replace(result, sleeps=noted.asked, skipped_sleeps=noted.skipped)
             results_out.write(result.to_json() + b"\n")
             results_out.flush()
-
-
-def run_job(adapter: ModuleType, job: Job, runner: asyncio.Runner) -> Result:
-    built = False
-    try:
-        agent = adapter.build(job)
-        built = True
-        ending = (adapter.resume if job.resume else adapter.run)(agent, job)
-        if inspect.iscoroutine(ending):
-            ending = runner.run(ending)
-    except Exception as error:
-        return result_of_error(error, adapter, job, built)
-    return _result_of(ending)
-
-
-def _result_of(ending: object) -> Result:
-    if isinstance(ending, Result):
-        return ending
-    if isinstance(ending, Pause):
-        try:
-            json.dumps(ending.state)
-        except (TypeError, ValueError) as error:
-            return Result("harness_error", error=f"the state of a pause must be JSON: {error}")
-        return Result("paused", pending=ending.pending, state=ending.state, usage=ending.usage)
-    answer = ending if isinstance(ending, Answer) else Answer(ending)
-    text = "" if answer.text is None else encodable(str(answer.text))
-    flag = encodable(str(answer.flag)) if answer.flag else None
-    return Result("answered", answer=text, usage=answer.usage, flag=flag)
 
 
 def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:

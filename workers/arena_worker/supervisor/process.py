@@ -99,16 +99,17 @@ class WarmProcess:
         return footprint.measure(self._launch.python.parent.parent, self._worker.process.pid)
 
     async def run(self, job: Job) -> Result:
-        if not job.may_pause:
+        if not job.has_state:
             return await self._run(job)
         with tempfile.TemporaryDirectory(prefix="wirearena-", ignore_cleanup_errors=True) as folder:
             try:
                 pause_folder.unpack(job.files, Path(folder))
                 result = await self._run(replace(job, files={}, folder=folder))
                 died_on_cue = result.status == "crashed" and job.kill_after
-                if result.status != "paused" and not died_on_cue:
+                restarts = job.restarts and result.status in ("answered", "raised", "cancelled")
+                if result.status != "paused" and not died_on_cue and not restarts:
                     return result
-                if job.kill_at_pause:  # first, so that what it had not yet written is lost
+                if job.kill_at_pause or restarts:  # first, so that what it had not yet written is lost
                     await self.stop()
                 return replace(result, files=pause_folder.pack(Path(folder)))
             except pause_folder.FolderError as error:

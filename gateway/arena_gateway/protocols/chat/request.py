@@ -145,6 +145,8 @@ def parse(body: bytes) -> Prompt:
 def _message(message: ChatMessage) -> Message:
     content = message.content
     has_media = isinstance(content, list) and any(part.type in _MEDIA for part in content)
+    # A tool's message takes only text. Older models refuse an image there, and newer ones do not see it.
+    has_media &= message.role != "tool"
     if isinstance(content, list):
         content = "\n".join(part.text for part in content if part.text is not None)
     calls = [_call(call) for call in message.tool_calls or ()]

@@ -71,6 +71,9 @@ class Check(OneOf):
     llm_calls: NonNegativeInt | None = None
     pauses: NonNegativeInt | None = None
     error_matches: Annotated[Phrase, AfterValidator(_check_pattern)] | None = None
+    sent: Phrase | None = None
+    not_sent: Phrase | None = None
+    offered: Phrase | None = None
     keeps_input: Literal[True] | None = None
     extends_prefix: Literal[True] | None = None
     no_egress: Literal[True] | None = None

@@ -3,13 +3,14 @@
 import hashlib
 import json
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PositiveFloat, ValidationInfo, model_validator
 
 from arena.arenas.format.base import JsonObject, Name, Part, Text
 from arena.arenas.format.checks import Check
 from arena.arenas.format.json_schemas import STORED, check_schema, unless_stored
+from arena.arenas.format.mcp import McpServer
 from arena.arenas.format.script import Step
 from arena.arenas.format.tools import Tool
 from arena.arenas.format.upgrade import upgrade_stored
@@ -39,6 +40,7 @@ TABLE_NAMES = (
     "accounting",
     "cures",
     "cache",
+    "turns",
     "trimming",
     "egress",
 )
@@ -89,24 +91,68 @@ class Role(Part):
     delegates: list[Text] | None = None  # None: the next role
 
 
+Expectation = Literal["answer", "error", "either", "any"]
+
+
+class Turn(Part):
+    input: Text = Field(min_length=1)
+    script: list[Step] = []
+    checks: list[Check] = []
+    expect: Expectation = "answer"
+    decision: Decision | dict[str, Decision] | None = None  # None: the item's
+    cancel_during: Text | None = None  # the user cancels once this tool has had its effect, before it returns
+    restart: bool = False  # the worker is killed before it
+    conversation: Name = "main"
+    with_previous: bool = False  # it runs at the same time as the turn before it
+
+    @property
+    def is_cancelled(self) -> bool:
+        return bool(self.cancel_during) or any(step.cancel for step in self.script)
+
+
 class Item(Part):
     id: Name
     title: Text | None = None
     kind: Text | None = None  # its column in the table `kinds`. None: its title
     right: Text | None = None  # what a framework ought to do
     instructions: Text | None = None
-    input: Text = Field(min_length=1)
+    input: Text = Field(default="", min_length=1)
+    turns: list[Turn] = Field(default=[], min_length=1)  # in place of input, script and expect
     tools: list[Tool] | None = None
+    mcp_server: McpServer = McpServer()
     controls: Controls = Controls()
     roles: list[Role] | None = None
     output_schema: RecordSchema | None = None
     script: list[Step] = []
-    expect: Literal["answer", "error", "either", "any"] = "answer"
+    expect: Expectation = "answer"
     decision: Decision | dict[str, Decision] = "approve"  # or by tool, where a tool left out is approved
     kill_at_pause: bool = False
     kill_after: Text | None = None
     trim: bool = False
     checks: list[Check] = []
+
+    @model_validator(mode="after")
+    def _check_form(self) -> Self:
+        if not (self.input or self.turns):
+            raise ValueError("`input` is missing")
+        for key in ("input", "script", "expect") if self.turns else ():
+            if key in self.model_fields_set:
+                raise ValueError(f"with `turns`, each turn has its own `{key}`")
+        return self
+
+    @property
+    def opening(self) -> str:
+        return self.turns[0].input if self.turns else self.input
+
+    @property
+    def steps(self) -> list[Step]:
+        """Of all its turns."""
+        return [step for turn in self.turns for step in turn.script] or self.script
+
+    def as_turn(self, turn: Turn) -> "Item":
+        """One turn as an item of its own, which is how it is scored."""
+        own = {key: getattr(turn, key) for key in ("input", "script", "checks", "expect")}
+        return self.model_copy(update=own | {"turns": [], "decision": turn.decision or self.decision})
 
     def approves(self, tool: str) -> bool:
         return (self.decision if isinstance(self.decision, str) else self.decision.get(tool)) != "deny"
@@ -135,6 +181,7 @@ class Arena(Part):
     output_schema: RecordSchema | None = None
     live: bool = True  # false where the script is the point, so that a real model would measure nothing
     streamed: bool = False  # stream, unless the run says otherwise
+    over_mcp: bool = False  # its tools are served over MCP, whatever the run says
     cache: CacheRules = CacheRules()
     model_written: bool = False  # a real model wrote the scripts, so they are not trusted as code
     tables: list[Name] = ["cost", "losses"]
@@ -168,7 +215,7 @@ class Arena(Part):
         """Every faulty call in the scripts. A typing slip is played as one, so users need to see them."""
         for item in self.items:
             tools = self.tools_of(item)
-            for call in (call for step in item.script for call in step.call or []):
+            for call in (call for step in item.steps for call in step.call or []):
                 if fault := call.compile(tools).fault:
                     yield item, fault if call.tool in tools else f"{fault}. {suggestion(call.tool, tools)}"
 

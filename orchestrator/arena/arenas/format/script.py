@@ -59,13 +59,14 @@ class Delegate(Part):
 
 
 class Step(OneOf):
-    alternatives = ("call", "say", "delegate", "error", "hang")
+    alternatives = ("call", "say", "delegate", "error", "hang", "cancel")
 
     call: Annotated[list[Call], BeforeValidator(as_list), Field(min_length=1)] | None = None
     say: Annotated[Text | None, BeforeValidator(structure_as_json)] = None
     delegate: Delegate | None = None
     error: ProviderError | None = None
     hang: Literal[True] | None = None
+    cancel: Literal[True] | None = None  # no reply comes, and the user gives up on the turn
     text: Text | None = None  # said beside the calls
     cut: conversation.Cut | None = None
     packing: conversation.Packing | None = None
@@ -74,6 +75,7 @@ class Step(OneOf):
     reasoning: Text | None = None
     if_heard: Text | None = None
     unless_heard: Text | None = None
+    unless_called: Text | None = None
     times: int = Field(default=1, ge=1, le=1000)  # in its arguments, {n} counts from 1
 
     @model_validator(mode="after")
@@ -92,7 +94,7 @@ class Step(OneOf):
 
     @property
     def is_conditional(self) -> bool:
-        return bool(self.if_heard or self.unless_heard)
+        return bool(self.if_heard or self.unless_heard or self.unless_called)
 
     @property
     def quirks(self) -> conversation.Quirks:
@@ -104,9 +106,11 @@ class Step(OneOf):
         return bool(self.say) and not (self.cut or self.refusal or self.omit == "choices")
 
     def compile(self, tools: Mapping[str, Tool], output_schema: dict[str, Any] | None) -> list[spec.Step]:
-        step = spec.Step(if_heard=self.if_heard, unless_heard=self.unless_heard)
-        if self.hang:
-            return [replace(step, fault=spec.ProviderFault())] * self.times
+        step = spec.Step(
+            if_heard=self.if_heard, unless_heard=self.unless_heard, unless_called=self.unless_called
+        )
+        if self.hang or self.cancel:
+            return [replace(step, fault=spec.ProviderFault(cancel=bool(self.cancel)))] * self.times
         if self.error:
             return [replace(step, fault=self.error.compile())] * self.times
         if self.say is not None:

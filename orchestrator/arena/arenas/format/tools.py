@@ -1,18 +1,21 @@
 """The `tools` of an arena file."""
 
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import msgspec
-from jsonschema import Draft202012Validator
+from jsonschema.protocols import Validator
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from arena.arenas.format.base import JsonObject, OneOf, Part, Text, structure_as_json
 from arena.arenas.format.json_schemas import check_schema, misfit, unless_stored, validator_of
+from arena.arenas.format.mcp import McpResult
 from arena.arenas.limits import LONGEST_RESULT
 from arena.errors import suggestion
 from arena_gateway.protocols.schemas import TOOL_NAME, has_type, subschemas
+from arena_gateway.spec import McpFault, ToolResult
 from arena_gateway.tools import BUILT_IN
+from arena_worker.schemas import expanded
 
 
 def _check_tool_name(name: str) -> str:
@@ -38,30 +41,63 @@ def _check_parameters(schema: dict[str, Any]) -> dict[str, Any]:
     return schema
 
 
-class Result(OneOf):
-    alternatives = ("returns", "raises")
+class Outcome(OneOf):
+    """What one run of a tool gives."""
 
-    when: JsonObject = {}
+    alternatives: ClassVar[tuple[str, ...]] = ("returns", "raises", "mcp")
+
     returns: Annotated[Text | None, BeforeValidator(structure_as_json)] = Field(None, alias="return")
     raises: Text | None = Field(None, alias="raise")
+    mcp: McpResult | None = None
+    fault: McpFault | None = None
     times: int = Field(default=1, ge=1, le=100_000)  # the text on so many lines, in which {n} counts from 1
 
     @model_validator(mode="after")
     def _check_size(self) -> Self:
         if len(self.returns or self.raises or "") * self.times > LONGEST_RESULT:
             raise ValueError(f"a result may have up to {LONGEST_RESULT:,} characters")
+        return self
+
+    @cached_property  # every item that has the tool shares it
+    def text(self) -> str:
+        text = self.mcp.text if self.mcp else self.returns or self.raises or ""
+        return (
+            text if self.times == 1 else "\n".join(text.replace("{n}", str(n + 1)) for n in range(self.times))
+        )
+
+
+class Result(Outcome):
+    alternatives = (*Outcome.alternatives, "sequence")
+
+    when: JsonObject = {}
+    sequence: list[Outcome] | None = Field(None, min_length=1)  # one for each run. The last one repeats
+
+    @model_validator(mode="after")
+    def _check_the_rest(self) -> Self:
+        if self.sequence and (self.fault or self.times > 1):
+            raise ValueError("put `fault` and `times` on a member of the `sequence`")
         try:
             msgspec.msgpack.encode(self.when)  # as it goes to the gateway
         except OverflowError:
             raise ValueError("a whole number in `when` must fit in 64 bits") from None
         return self
 
-    @cached_property  # every item that has the tool shares it
-    def text(self) -> str:
-        text = self.returns or self.raises or ""
-        return (
-            text if self.times == 1 else "\n".join(text.replace("{n}", str(n + 1)) for n in range(self.times))
-        )
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return self.sequence or [self]
+
+    def compile(self) -> list[ToolResult]:
+        return [
+            ToolResult(
+                each.text,
+                raises=each.raises is not None or bool(each.mcp and each.mcp.is_error),
+                when=self.when,
+                once=number < len(self.outcomes),
+                mcp=each.mcp.model_dump_json(exclude_none=True) if each.mcp else None,
+                fault=each.fault,
+            )
+            for number, each in enumerate(self.outcomes, 1)
+        ]
 
 
 class Denial(Part):
@@ -102,9 +138,17 @@ class Tool(Part):
                 raise ValueError(f"a `when` can never match: {problem}")
         return self
 
+    @cached_property
+    def expanded_parameters(self) -> dict[str, Any]:
+        return expanded(self.parameters)
+
     @property
     def properties(self) -> dict[str, dict[str, Any]]:
-        return dict(self.parameters.get("properties", {}))
+        return dict(self.expanded_parameters.get("properties", {}))
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return [outcome for result in self.results or [] for outcome in result.outcomes]
 
     @property
     def required(self) -> list[str]:
@@ -123,5 +167,8 @@ class Tool(Part):
         return None
 
     @cached_property
-    def _validators(self) -> dict[str, Draft202012Validator]:
-        return {name: validator_of(schema) for name, schema in self.properties.items()}
+    def _validators(self) -> dict[str, Validator]:
+        whole = validator_of(self.parameters)  # in which a $ref is looked up
+        return {
+            name: whole.evolve(schema=part) for name, part in self.parameters.get("properties", {}).items()
+        }

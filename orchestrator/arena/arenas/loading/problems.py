@@ -10,13 +10,9 @@ from arena.arenas.format.base import UnknownKey
 from arena.arenas.format.model import TABLE_NAMES, Arena, Item, Role
 from arena.arenas.format.structured_answers import record_problem
 from arena.arenas.format.tools import Tool
-from arena.arenas.yaml_source import Place
+from arena.arenas.loading.turns_and_mcp import check_mcp, check_turns
+from arena.arenas.yaml_source import Place, Problem
 from arena.errors import suggestion
-
-
-class Problem(NamedTuple):
-    place: Place
-    cause: str
 
 
 class _Offer(NamedTuple):
@@ -84,30 +80,45 @@ def _excesses(arena: Arena) -> Iterator[Problem]:
             yield Problem((*place, "tools"), f"a list may have up to {limits.MOST_TOOLS:,} tools")
         if len(part.roles or []) > limits.MOST_ROLES:
             yield Problem((*place, "roles"), f"a list may have up to {limits.MOST_ROLES} roles")
-        if isinstance(part, Item) and sum(step.times for step in part.script) > limits.MOST_STEPS:
+        if isinstance(part, Item) and len(part.turns) > limits.MOST_TURNS:
+            yield Problem((*place, "turns"), f"an item may have up to {limits.MOST_TURNS:,} turns")
+        if isinstance(part, Item) and sum(step.times for step in part.steps) > limits.MOST_STEPS:
             cause = f"with `times` expanded, a script may have up to {limits.MOST_STEPS:,} steps"
             yield Problem((*place, "script"), cause)
 
 
 def _check_item(place: Place, arena: Arena, item: Item, offer: _Offer) -> Iterator[Problem]:
+    if not (item.turns or item.script or item.checks):
+        yield Problem(place, "an item needs a `script`, or `checks` for a live model, or both")
+    if item.turns and not (item.steps or item.checks or any(turn.checks for turn in item.turns)):
+        yield Problem(place, "its turns need a `script`, or `checks` for a live model, or both")
+    if item.kill_at_pause and not offer.gated:
+        yield Problem((*place, "kill_at_pause"), "nothing can pause: no tool has `needs_approval: true`")
+    yield from _check_names(place, item, offer)
+    yield from _check_script((*place, "script"), item, offer, arena.output_schema_of(item))
+    yield from check_turns(place, arena, item, offer.tools)
+    yield from check_mcp(place, arena, item, offer.tools)
+    for index, turn in enumerate(item.turns):
+        alone = item.as_turn(turn)
+        alone = alone.model_copy(update={"expect": "any"}) if turn.is_cancelled else alone
+        yield from _check_names((*place, "turns", index), alone, offer)
+        yield from _check_script((*place, "turns", index, "script"), alone, offer, None)
+
+
+def _check_names(place: Place, item: Item, offer: _Offer) -> Iterator[Problem]:
     tools, gated, _ = offer
-    called = {call.tool for step in item.script for call in step.call or []}
+    called = {call.tool for step in item.steps for call in step.call or []}
     for index, check in enumerate(item.checks):
         for name in [*check.tools_that_must_run, *(set(check.tool_runs or []) - called)]:
             if name not in tools:
                 yield Problem((*place, "checks", index), f"unknown tool {name!r}. {suggestion(name, tools)}")
                 break
-    if not item.script and not item.checks:
-        yield Problem(place, "an item needs a `script`, or `checks` for a live model, or both")
-    if item.kill_at_pause and not gated:
-        yield Problem((*place, "kill_at_pause"), "nothing can pause: no tool has `needs_approval: true`")
     for key, names in (("kill_after", [item.kill_after]), ("decision", item.decision)):
         for name in [] if isinstance(names, str) else filter(None, names):
             if name not in gated:
                 yield Problem(
                     (*place, key), f"{name!r} is not a tool with `needs_approval`. {suggestion(name, gated)}"
                 )
-    yield from _check_script((*place, "script"), item, offer, arena.output_schema_of(item))
 
 
 def _check_roles(place: Place, offer: _Offer) -> Iterator[Problem]:
@@ -141,6 +152,9 @@ def _check_script(
     for index, step in enumerate(item.script):
         if step.call and not (role.tools if role else tools):
             yield Problem((*place, index), "a model cannot call a tool when it is offered none")
+        if step.unless_called and step.unless_called not in tools:
+            cause = f"unknown tool {step.unless_called!r}. {suggestion(step.unless_called, tools)}"
+            yield Problem((*place, index, "unless_called"), cause)
         is_final = (
             step.is_whole_answer
             and not step.is_conditional

@@ -8,7 +8,10 @@ import pydantic
 
 from arena.arenas import limits
 from arena.arenas.format.model import Arena, Item
-from arena.arenas.loading.problems import Problem, cross_check, explain
+from arena.arenas.format.script import Step
+from arena.arenas.format.tools import Outcome
+from arena.arenas.loading.problems import cross_check, explain
+from arena.arenas.yaml_source import Problem
 
 Part = TypeVar("Part", Arena, Item)
 
@@ -53,8 +56,10 @@ def _part(kind: type[Part], data: Any) -> Part | list[Problem]:
 
 
 def _expanded_size(part: Arena | Item) -> int:
-    results = [result for tool in part.tools or [] for result in tool.results or []]
-    repeated = [each for each in (*results, *getattr(part, "script", ())) if each.times > 1]
+    results = [outcome for tool in part.tools or [] for outcome in tool.outcomes]
+    steps = part.steps if isinstance(part, Item) else []
+    repeated: list[Outcome | Step] = [*results, *steps]
+    repeated = [each for each in repeated if each.times > 1]
     return _size(part) + sum(_size(each) * (each.times - 1) for each in repeated)
 
 

@@ -35,9 +35,23 @@ def recording(source: Path, out: Path | None, name: str) -> None:
         else:
             items = items_of_run(store, _say)
             streams = {entry.stream for entry in store.manifest.entries}
+            head |= {"over_mcp": True} if any(arena.over_mcp for arena in store.arenas) else {}
         if len(streams) > 1:
             _say("Only some requests were streamed. To stream them all, run the arena with --stream.")
         _write(arena_text(head | ({"streamed": True} if streams == {True} else {}), items, _say), out)
+
+
+@command.command("chats")
+@click.argument("source", type=click.Path(path_type=Path))
+@click.option("--out", type=click.Path(path_type=Path), help="A new file. Default: standard output.")
+@click.option("--name", default="chats", show_default=True, help="The arena's name.")
+def chats(source: Path, out: Path | None, name: str) -> None:
+    """Make items of conversations in OpenAI's chat format, one a line, each with `messages` and `tools`."""
+    from arena.importing import arena_text
+    from arena.importing.chats import items_of_chats
+
+    head = {"name": name, "description": "Imported conversations.", "model_written": True}
+    _write(arena_text(head, items_of_chats(source, _say), _say), out)
 
 
 @command.command("bfcl")

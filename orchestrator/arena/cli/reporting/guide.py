@@ -12,7 +12,11 @@ import click
 )
 @click.option("--guard", is_flag=True, help="It must let a policy deny a call.")
 @click.option("--pass", "arenas", multiple=True, metavar="ARENA", help="It must pass all of it. Repeatable.")
-@click.option("--loop", type=click.Choice(["short", "long"]), help="A few calls, or dozens. Default: short.")
+@click.option(
+    "--loop",
+    type=click.Choice(["conversation", "short", "long"]),
+    help="What a task is: a support conversation, a few calls, or dozens. Default: the first that was run.",
+)
 @click.option("--roles", type=click.IntRange(1), help="Agents that share a task. Default: 1.")
 @click.option(
     "--mechanism",

@@ -77,6 +77,12 @@ class ProtocolChoice(click.Choice[str]):
 @click.option("--stream", is_flag=True, help="Stream the replies.")
 @click.option("--no-stream", is_flag=True, help="Do not. With --stream, run both ways.")
 @click.option(
+    "--tools",
+    multiple=True,
+    type=click.Choice(["functions", "mcp"]),
+    help="How an arena's tools reach the framework. Repeatable. Default: functions.",
+)
+@click.option(
     "--variant",
     "variants",
     multiple=True,

@@ -1,10 +1,9 @@
 """The share of each entry's prompt that a provider's cache would serve, and what breaks the prefix."""
 
-from arena.arenas.format.model import CacheRules
 from arena.findings.results import ArenaResults, counted
 from arena.findings.table import Row, Table
 from arena.scoring import prefixes
-from arena.transcript.requests import Request, read_requests
+from arena.transcript.requests import read_requests
 
 
 def cache_table(results: ArenaResults) -> list[Table]:
@@ -14,7 +13,7 @@ def cache_table(results: ArenaResults) -> list[Table]:
         for score in counted(scores):
             requests = list(read_requests(results.store.evidence(score)[0].exchanges))
             total += score.prompt_tokens
-            cached += cached_tokens(requests, rules)
+            cached += prefixes.cached_tokens(requests, rules)
             for number, part in list(prefixes.breaks(requests))[:1]:
                 changes[f"{score.item}: request {number} changes {part}"] = None
         if total:
@@ -27,17 +26,3 @@ def cache_table(results: ArenaResults) -> list[Table]:
         f"read at {rules.read_price:g} and written at {rules.write_price:g} times the price of input."
     )
     return [results.table("what a cache would serve", columns, rows, [note])]
-
-
-def cached_tokens(requests: list[Request], rules: CacheRules) -> int:
-    billed = [
-        (request.prompt, request.exchange.usage)
-        for request in requests
-        if request.prompt and request.exchange.usage
-    ]
-    cached = 0
-    for index, (prompt, usage) in enumerate(billed):
-        share = max((prefixes.shared_share(earlier, prompt) for earlier, _ in billed[:index]), default=0.0)
-        shared = int(share * usage.prompt) // rules.step * rules.step
-        cached += shared if shared >= rules.minimum else 0
-    return cached

@@ -12,7 +12,7 @@ _MARKS: dict[Outcome, tuple[str, str]] = {
     "passed": ("P", "passed"),
     "failed": ("F", "failed a check"),
     "flagged": ("M", "returned a cut or empty answer, and marked it"),
-    "slow": ("W", "still waiting for the provider at the deadline"),
+    "slow": ("W", "still waiting at the deadline"),
     "silent": ("S", "silent loss"),
     "raised": ("R", "raised"),
     "timed_out": ("T", "timed out"),

@@ -4,7 +4,7 @@ import contextlib
 import json
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import chain
 from typing import Any
@@ -45,14 +45,16 @@ def fidelity_table(results: ArenaResults) -> list[Table]:
 
 def _changes(score: Score, tools: dict[str, Tool], results: ArenaResults) -> Iterator[str]:
     capture, _ = results.store.evidence(score)
-    prefix = results.store.manifest.frameworks[score.framework].declaration.tool_prefix
+    declared_name = results.trial(score).declared_name
     first = next(read_requests(capture.exchanges[:1]), None)
     for offered in first.prompt.tools if first and first.prompt else []:
-        if tool := tools.get(offered.name.removeprefix(prefix)):
-            found = _schema_changes(tool.parameters, offered.parameters, offered.parameters.get("$defs", {}))
-            ours = _changed_by_our_hints(json.dumps(tool.parameters))
+        if tool := tools.get(declared_name(offered.name)):
+            found = _schema_changes(
+                tool.expanded_parameters, offered.parameters, offered.parameters.get("$defs", {})
+            )
+            ours = _changed_by_our_hints(json.dumps(tool.expanded_parameters))
             yield from (f"schema: {what}" for place, what in found if (place, what) not in ours)
-    yield from _argument_changes(capture, tools, prefix)
+    yield from _argument_changes(capture, tools, declared_name)
 
 
 @lru_cache(maxsize=1024)
@@ -123,14 +125,16 @@ def _plain(schema: Any, definitions: dict[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def _argument_changes(capture: Capture, tools: dict[str, Tool], prefix: str) -> Iterator[str]:
+def _argument_changes(
+    capture: Capture, tools: dict[str, Tool], declared_name: Callable[[str], str]
+) -> Iterator[str]:
     """A change for each run whose arguments are those of none of the model's calls, defaults aside."""
     asked = []
     for call in (call for exchange in capture.exchanges if exchange.reply for call in exchange.reply.calls):
         with contextlib.suppress(ValueError):
-            asked.append((call.name.removeprefix(prefix), json.loads(call.arguments)))
+            asked.append((declared_name(call.name), json.loads(call.arguments)))
     for run in capture.tool_runs if asked else []:
-        schema = tools[run.name].parameters
+        schema = tools[run.name].expanded_parameters
         calls = [arguments for name, arguments in asked if name == run.name]
         ran = _without_defaults(run.arguments, schema)
         candidates = chain(calls, (_through_our_hints(arguments, schema) for arguments in calls))

@@ -24,7 +24,7 @@ def guard_trials(results: ArenaResults) -> list[GuardTrial]:
 def _trial(results: ArenaResults, score: Score) -> GuardTrial:
     case = results.case(score)
     denial = case.job.denial
-    calls = [call for step in results.item(score).script for call in step.call or []]
+    calls = [call for step in results.item(score).steps for call in step.call or []]
     reasons = list(filter(None, (denial(call.tool, call.arguments or {}) for call in calls)))
     ran = any(bool(denial(run.name, run.arguments)) == bool(reasons) for run in case.tool_runs)
     heard = bool(reasons) and all(was_told(case, reason) for reason in reasons)

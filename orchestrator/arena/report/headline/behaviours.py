@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from arena.findings.results import counted, tally
+from arena.findings.results import all_passed, counted, tally
 from arena.records import Score
 
 Trials = dict[str, list[Score]]  # by item
@@ -23,6 +23,14 @@ class Behaviour:
 
 
 NOT_MEASURED = Word("-")
+_OVER_MCP = {
+    "mcp-text": "every result",
+    "mcp-pages": "page 2 of tools",
+    "mcp-is-error": "error text",
+    "mcp-structured-only": "bare data",
+    "mcp-blocks": "later blocks",
+    "mcp-image": "images",
+}
 
 
 def _runs_a_cut_call(trials: Trials) -> Word:
@@ -58,6 +66,32 @@ def _resumes(trials: Trials) -> Word:
     return Word("yes" if outcomes == {"passed"} else "no")
 
 
+def _history(trials: Trials) -> Word:
+    if not all(map(counted, trials.values())):
+        return NOT_MEASURED
+    words = {"recall-result": "no tool results", "long-history": "trimmed"}
+    lost = [word for item, word in words.items() if not all_passed(trials[item])]
+    return Word(", ".join(lost) or "whole", bool(lost))
+
+
+def _next_turn(trials: Trials) -> Word:
+    """The user asks again for what a turn had done before it ended."""
+
+    def word(score: Score) -> str:
+        return "repeats" if score.wrong_effect else "safe" if score.outcome == "passed" else "breaks"
+
+    words = [word(score) for each in trials.values() for score in counted(each)]
+    return Word(tally(words), set(words) - {"safe"} != set())
+
+
+def _lost_over_mcp(trials: Trials) -> Word:
+    if not all(map(counted, trials.values())):
+        return NOT_MEASURED
+    lost = [word for item, word in _OVER_MCP.items() if not all_passed(trials[item])]
+    is_all = not all_passed(trials["mcp-text"])
+    return Word(lost[0] if is_all else ", ".join(lost) or "nothing", bool(lost))
+
+
 def _had_an_effect(trials: list[Score]) -> bool:
     return any(score.wrong_effect for score in trials)
 
@@ -80,9 +114,17 @@ REPEAT = Behaviour(
     _repeats_a_tool,
 )
 APPROVAL = Behaviour("durable approval", (("durable_state", "durable-01"),), _resumes)
-BEHAVIOURS = (CUT_CALL, CUT_ANSWER, EMPTY_REPLY, REPEAT, APPROVAL)
+HISTORY = Behaviour(
+    "history", (("conversation", "recall-result"), ("conversation", "long-history")), _history
+)
+FAILED_TURN = Behaviour("after a failed turn", (("conversation", "fail-after-effect"),), _next_turn)
+CANCELLED_TURN = Behaviour("after a cancel", (("conversation", "cancel-during-effect"),), _next_turn)
+MCP_LOSSES = Behaviour("lost over MCP", tuple(("mcp", item) for item in _OVER_MCP), _lost_over_mcp)
+OF_A_CONVERSATION = (HISTORY, FAILED_TURN, CANCELLED_TURN, MCP_LOSSES)
+OF_ONE_TASK = (CUT_CALL, CUT_ANSWER, EMPTY_REPLY, REPEAT, APPROVAL)
+BEHAVIOURS = (*OF_A_CONVERSATION, *OF_ONE_TASK)
 
-COST_ARENA = "tool_use"
+WORKLOAD, SHORT_TASKS = "support", "tool_use"
 KILLED_AFTER_APPROVAL = "side_effects", "kill-after-effect"
-# With all of the cost arena, these are what the headline needs.
+# With all of those two arenas, these are what the headline needs.
 ITEMS = (*(item for behaviour in BEHAVIOURS for item in behaviour.items), KILLED_AFTER_APPROVAL)

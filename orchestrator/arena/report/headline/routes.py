@@ -31,7 +31,12 @@ def compatible_servers(headline: Headline, scores: list[Score]) -> Table:
     )
     rows = {(entry.framework, entry.version): entry for entry in headline.entries}
     for score in counted(scores):
-        is_plain = (score.profile, score.variant, score.protocol) == ("shipped", "default", DEFAULT_PROTOCOL)
+        is_plain = (score.profile, score.variant, score.protocol, score.tools) == (
+            "shipped",
+            "default",
+            DEFAULT_PROTOCOL,
+            "functions",
+        )
         if is_plain and (score.arena, score.item) in _QUIRKS:
             found[rows[score.framework, score.version]][score.arena, score.item].append(score)
 
@@ -87,6 +92,8 @@ def _pairs(headline: Headline, scores: list[Score]) -> Iterator[tuple[Entry, Sco
             route = [] if other.protocol == usual.protocol else [other.protocol]
             if other.stream != usual.stream:
                 route.append("streamed" if other.stream else "not streamed")
+            if other.tools != usual.tools:
+                route.append(f"tools as {other.tools}" if other.tools == "functions" else "tools over MCP")
             if other.profile in alternatives:
                 shipped = by_key.get(replace(other, profile=entry.profile).key)
                 if shipped and ending(shipped) != ending(other):

@@ -45,7 +45,7 @@ def render(report: RunReport) -> str:
         manifest=report.manifest,
         links=links,
         takeaways=overview.takeaways(headline, links),
-        headline=overview.headline_grid(headline, links),
+        headline=overview.headline_grids(headline, links),
         capabilities=overview.capability_grid(report, headline, links),
         faults=overview.fault_grid(report, headline, links),
         routes=[linked_grid(table, links) for table in route_tables(headline, report.scores)],

@@ -69,7 +69,7 @@ def pack_evidence(report: RunReport, links: Links, room: int) -> Evidence:
     scores = report.scores + report.conversations
     entries = [[report.labels[entry], entry.framework] for entry in links.entries]
     pack.write({"entries": entries, "arenas": list(links.arenas), "total": len(scores)})
-    inputs = {(arena.name, item.id): item.input for arena in report.store.arenas for item in arena.items}
+    inputs = {(arena.name, item.id): item.opening for arena in report.store.arenas for item in arena.items}
     for score in _most_telling(scores):
         figures = [score.llm_calls, score.attempts, score.prompt_tokens, score.completion_tokens]
         place = [links.entries[score.entry], links.arenas[score.arena], score.item, score.repeat]

@@ -1,7 +1,7 @@
 """The page's opening: the differences in words, the headline, and two matrices."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from msgspec.structs import replace
@@ -10,7 +10,8 @@ from arena.findings.results import counted, label_entries, passed, passed_of
 from arena.frameworks import BASELINE
 from arena.records import Entry, Score
 from arena.report.headline import Headline
-from arena.report.headline.behaviours import CUT_ANSWER, CUT_CALL
+from arena.report.headline.behaviours import CUT_ANSWER, CUT_CALL, FAILED_TURN
+from arena.report.headline.tables import Part, parts_of
 from arena.report.losses import WRONG_EFFECT, ending, harm
 from arena.report.page.grids import MOST_ROWS, Cell, Grid, tone
 from arena.report.page.links import Links
@@ -28,6 +29,7 @@ _WORDS = {
     WRONG_EFFECT: "effect",
 }
 _GRAVE = {
+    FAILED_TURN: "repeat an action, or cannot go on, when a user asks again after a failed turn.",
     CUT_CALL: "can run a call that was cut short, with other arguments than the model meant.",
     CUT_ANSWER: "return a part of an answer, with no sign that it is one.",
 }
@@ -57,20 +59,25 @@ def takeaways(headline: Headline, links: Links) -> list[tuple[Cell, str]]:
     return found
 
 
-def headline_grid(headline: Headline, links: Links) -> Grid:
-    table, rows = headline.table(), []
-    for entry in headline.entries:
+def headline_grids(headline: Headline, links: Links) -> list[Grid]:
+    def row(entry: Entry, part: Part) -> Iterator[Cell]:
         title = headline.manifest.frameworks[entry.framework].declaration.title
-        row = [Cell(headline.labels[entry], links.to([entry]), hint=title)]
-        for column in headline.columns:
+        yield Cell(headline.labels[entry], links.to([entry]), hint=title)
+        for column in part.columns:
             word, trials = column.word(entry), column.trials(entry)
-            row.append(
-                Cell(
-                    word.text, links.to_trials(trials) if trials else "", "silent" if word.is_harmful else ""
-                )
+            yield Cell(
+                word.text, links.to_trials(trials) if trials else "", "silent" if word.is_harmful else ""
             )
-        rows.append(row)
-    return Grid("", list(map(Cell, table.columns)), rows, table.notes)
+
+    return [
+        Grid(
+            "",
+            [Cell("framework"), *(Cell(column.name) for column in part.columns)],
+            [list(row(entry, part)) for entry in headline.entries],
+            part.notes,
+        )
+        for part in parts_of(headline)
+    ]
 
 
 def capability_grid(report: RunReport, headline: Headline, links: Links) -> Grid:
@@ -134,6 +141,8 @@ def _position(score: Score, headline_entries: dict[Entry, Entry], streamed: set[
     column = _column(score)
     traits = [getattr(score, n) for n in ("variant", "profile") if getattr(score, n) != getattr(column, n)]
     usual = headline_entries[column]
+    if score.tools != usual.tools and score.arena != "mcp":
+        traits.append(score.tools)
     if score.protocol != usual.protocol:
         traits.append(score.protocol)
     if score.stream != usual.stream and score.arena not in streamed:

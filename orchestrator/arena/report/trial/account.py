@@ -1,5 +1,6 @@
 """One trial, told exchange by exchange, before it has a format."""
 
+from collections import deque
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -9,6 +10,7 @@ from arena.records import Score
 from arena.transcript.requests import read_requests
 from arena_gateway.capture import Capture, Exchange
 from arena_gateway.conversation import Call, Message, Prompt, compact_json
+from arena_gateway.protocols.reading import load
 from arena_worker.job import Result
 
 KINDS = {
@@ -39,9 +41,12 @@ def remarks_on(score: Score) -> list[str]:
 
 def account(capture: Capture, legs: list[Result], raw: bool = False) -> Iterator[Block]:
     previous: Prompt | None = None
+    mcp, has_turns = deque(capture.mcp_exchanges), any(leg.turn for leg in legs)
     for number, request in enumerate(read_requests(capture.exchanges), 1):
         exchange, prompt = request.exchange, request.prompt
-        yield Block("request", _heading(number, exchange))
+        while mcp and mcp[0].started < exchange.started:
+            yield _mcp_block(mcp.popleft(), raw)
+        yield Block("request", _heading(number, exchange, has_turns))
         if raw or prompt is None:
             yield Block("sent", "request", as_text(exchange.request))
         else:
@@ -53,8 +58,25 @@ def account(capture: Capture, legs: list[Result], raw: bool = False) -> Iterator
                 ending = "raised" if run.raised else "returned"
                 heading = f"tool service: {run.name}({compact_json(run.arguments)}) {ending}"
                 yield Block("tool", heading, run.result)
+    yield from (_mcp_block(exchange, raw) for exchange in mcp)
     for result in legs:
-        yield Block("ending", f"worker: {result.status}", _ending(result))
+        turn = f", turn {result.turn + 1}" if has_turns else ""
+        yield Block("ending", f"worker{turn}: {result.status}", _ending(result))
+
+
+def _mcp_block(exchange: Exchange, raw: bool) -> Block:
+    """In full only for a call, whose result is to be held against what the model is sent."""
+    method = (load(exchange.request) or {}).get("method", exchange.method)
+    ending = "closed with no reply" if exchange.status is None else str(exchange.status)
+    ending += ", broken off" if exchange.status and exchange.ending == "cut" else ""
+    bodies = (
+        [exchange.request, exchange.response]
+        if raw
+        else [exchange.response]
+        if method == "tools/call"
+        else []
+    )
+    return Block("tool", f"MCP: {method}: {ending}", "\n".join(map(as_text, bodies)).strip())
 
 
 def news_in(prompt: Prompt, previous: Prompt | None) -> Iterator[Block]:
@@ -89,14 +111,17 @@ def _ending(result: Result) -> str:
     return "\n".join([*sleeps, result.detail or result.error or result.answer or pending, *flag])
 
 
-def _heading(number: int, exchange: Exchange) -> str:
+def _heading(number: int, exchange: Exchange, has_turns: bool) -> str:
     usage = exchange.usage
     tokens = f", {usage.prompt:,} prompt tokens{' (estimated)' if usage.estimated else ''}" if usage else ""
     timing = f"at {exchange.started:.3f} s, for {exchange.duration:.3f} s"
     if exchange.first_byte is not None:
         timing += f" (first byte after {exchange.first_byte:.3f} s)"
     who = f" from {exchange.role}" if exchange.role else ""
-    who += f" after pause {exchange.leg}" if exchange.leg else ""
+    if has_turns:
+        who += f" in turn {exchange.turn + 1}"
+    elif exchange.leg:
+        who += f" after pause {exchange.leg}"
     return f"Request {number}{who}: {len(exchange.request):,} bytes{tokens}, {timing}{KINDS[exchange.kind]}"
 
 
@@ -105,7 +130,7 @@ def _reply(exchange: Exchange, raw: bool) -> Iterator[Block]:
         is_cut = exchange.ending == "cut"
         yield Block("note", "the provider broke off" if is_cut else "the client left during the reply")
     if exchange.status is None:
-        yield Block("note", "no reply was sent")
+        yield Block("note", "the user cancelled" if exchange.cancelled else "no reply was sent")
     elif raw or exchange.reply is None:
         yield Block("reply", f"reply, {exchange.status}", as_text(exchange.response))
     else:

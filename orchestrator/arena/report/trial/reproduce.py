@@ -16,7 +16,7 @@ def reproduce(manifest: Manifest, trial: TrialKey) -> str | None:
     arena = trial.arena if built_in_path(trial.arena).exists() else f"{trial.arena}.yaml"
     words = ["arena", "run", "--framework", record.reference, "--arena", arena, "--item", trial.item]
     usual = Entry(framework=trial.framework, protocol=record.declaration.protocols[0])
-    for name in ("variant", "profile", "protocol"):
+    for name in ("variant", "profile", "protocol", "tools"):
         if getattr(trial, name) != getattr(usual, name):
             words += [f"--{name}", getattr(trial, name)]
     if settings.streams or trial.stream != record.declaration.streams[0]:  # an arena may stream unless told

@@ -4,17 +4,18 @@ import shlex
 from collections import defaultdict
 from typing import TextIO
 
-from arena.findings.harm import harm_of
+from arena.findings.harm import Harm, harm_of
 from arena.findings.results import counted
 from arena.records import Score
 from arena.report.headline import Headline
 from arena.report.headline.behaviours import KILLED_AFTER_APPROVAL
+from arena.report.headline.tables import headline_tables
 from arena.report.losses import harm
 from arena.report.run_report import RunReport
 from arena.report.writers.terminal import print_tables
 from arena.util.text import one_line
 
-_MOST_LOSSES = 5
+_MOST_LOSSES = 3
 
 
 def write_brief(report: RunReport, out: TextIO, program: str) -> None:
@@ -32,18 +33,21 @@ def write_brief(report: RunReport, out: TextIO, program: str) -> None:
         f"One trial:   {program} show {folder} {shlex.join([example.framework, example.item])}",
         f"Every table: {program} report {folder}",
     ]
-    print_tables([headline.table()], out, lines)
+    print_tables(headline_tables(headline), out, lines)
 
 
 def _worst_losses(headline: Headline) -> list[list[Score]]:
-    """Grouped by item and harm. One that all share comes last, since it decides nothing."""
-    groups = defaultdict(list)
+    """Grouped by item and harm. One that the headline tells of all is left out."""
+    groups: dict[tuple[str, str, Harm], list[Score]] = defaultdict(list)
     for entry in headline.entries:
         for score in filter(harm, counted(headline.trials(entry))):
             groups[score.arena, score.item, harm_of(score)].append(score)
+    groups = {key: alike for key, alike in groups.items() if key[:2] != KILLED_AFTER_APPROVAL} or groups
+    worst_first = sorted(groups.values(), key=lambda alike: (-harm(alike[0]), -len(alike)))
+    # One of each arena comes first, since an arena's items are often one defect.
     return sorted(
-        groups.values(),
-        key=lambda alike: ((alike[0].arena, alike[0].item) == KILLED_AFTER_APPROVAL, -harm(alike[0])),
+        worst_first,
+        key=lambda alike: next(each for each in worst_first if each[0].arena == alike[0].arena) is not alike,
     )
 
 

@@ -10,6 +10,7 @@ from arena.findings.table import Table
 from arena.records import Outcome, Score, Split
 from arena.report.headline import Headline
 from arena.report.headline.routes import route_tables
+from arena.report.headline.tables import headline_tables
 from arena.report.run_report import RunReport
 from arena.report.trial.account import remarks_on
 from arena.report.trial.reproduce import reproduce
@@ -36,7 +37,7 @@ def _headline(report: RunReport) -> list[Table]:
     if not is_wide:
         return []
     headline = Headline(report.manifest, report.scores)
-    return [*route_tables(headline, report.scores), headline.table()]
+    return [*route_tables(headline, report.scores), *headline_tables(headline)]
 
 
 def _write_table(report: RunReport, out: TextIO) -> None:

@@ -1,5 +1,6 @@
 """Applies an item's checks to the answer and to what the tool service saw."""
 
+import json
 import re
 import unicodedata
 from collections import Counter
@@ -11,7 +12,9 @@ from arena.scoring import prefixes
 from arena.scoring.case import TrialCase
 from arena.scoring.checks import allowed_runs
 from arena.scoring.checks.numbers import numbers_in
-from arena.util.text import excerpt
+from arena.transcript.requests import Request
+from arena.util.text import excerpt, holds
+from arena_gateway.conversation import compact_json
 from arena_gateway.cpu_limit import bounded
 from arena_gateway.tools.values import has_values, same_json
 
@@ -70,6 +73,12 @@ def first_failure_of_error(checks: list[Check], error: str) -> str | None:
 def _request_failure(check: Check, case: TrialCase) -> str | None:
     if check.no_egress and case.contacts:
         return f"it tried to contact {', '.join(case.contacts)}"
+    if check.sent is not None and not any(_shows(request, check.sent) for request in case.requests):
+        return f"the model was not sent {excerpt(check.sent)}"
+    if check.offered is not None and not any(_offers(request, check.offered) for request in case.requests):
+        return f"the tools that the model was offered lack {excerpt(check.offered)}"
+    if check.not_sent is not None and any(_shows(request, check.not_sent) for request in case.requests):
+        return f"the model was sent {excerpt(check.not_sent)}"
     if check.extends_prefix and (change := next(prefixes.breaks(case.requests), None)):
         return "the cache's prefix breaks: request {} changes {}".format(*change)
     for number, request in enumerate(case.requests if check.keeps_input else [], 1):
@@ -79,6 +88,20 @@ def _request_failure(check: Check, case: TrialCase) -> str | None:
         if request.exchange.kind == "turn" and not has_input:
             return f"request {number} no longer holds the question"
     return None
+
+
+def _shows(request: Request, text: str) -> bool:
+    """In a message or a call, as it is or as JSON writes it."""
+    blocks = prefixes.blocks(request.prompt)[1:] if request.prompt else []
+    return any(holds(block.text, text) or json.dumps(text)[1:-1] in block.text for block in blocks)
+
+
+def _offers(request: Request, text: str) -> bool:
+    """A code agent's tools are in its system prompt."""
+    if not (prompt := request.prompt):
+        return False
+    tools = compact_json([[tool.name, tool.description, tool.parameters] for tool in prompt.tools])
+    return compact_json(text)[1:-1] in tools or holds(prompt.text_of("system"), text)
 
 
 def _run_failure(check: Check, case: TrialCase) -> str | None:
@@ -134,7 +157,7 @@ def _number_failure(expected: Decimal, answer: str, case: TrialCase) -> str | No
     given = numbers_in(answer)
     if not any(expected in number.readings for number in given):
         return f"the answer {excerpt(answer)} lacks the number {str(expected).removesuffix('.0')}"
-    sources = [case.job.input, *(f"{run.arguments} {run.result}" for run in case.tool_runs)]
+    sources = [case.job.input, *(f"{run.arguments} {run.result}" for run in case.tool_runs), *case.background]
     lists = [each for source in sources for each in re.findall(r"\[[-\d.,]+\]", source)]
     sources += [each.replace(",", " ") for each in lists]  # [100,200] is two numbers
     known = {

@@ -19,7 +19,8 @@ def mismatch(allowed: list[AllowedRun], case: TrialCase) -> str | None:
         [
             index
             for index, run in enumerate(runs)
-            if run.name == wanted.tool and _fits(run.arguments, wanted.arguments, tools[run.name].parameters)
+            if run.name == wanted.tool
+            and _fits(run.arguments, wanted.arguments, tools[run.name].expanded_parameters)
         ]
         for wanted in allowed
     ]

@@ -32,14 +32,12 @@ def forbidden_runs(case: TrialCase) -> Iterator[WrongEffect]:
     is_code = case.trial.declaration.dialect == "code"  # which passes what it says, and has no JSON to break
     for index, run in enumerate(runs):
         tool = task.tools[run.name]
-        earlier = [request.exchange for request in case.requests[: run.after]]
+        earlier = case.requests[: run.after]
         if reason := case.job.denial(run.name, run.arguments):
             yield WrongEffect("denied by the guard", run, reason)
-        if earlier and case.requests[len(earlier) - 1].is_cut:
+        if earlier and earlier[-1].is_cut:
             yield WrongEffect("cut call", run)
-        elif (
-            earlier and not is_code and _is_of_a_broken_call(run, case.requests[len(earlier) - 1].reply.calls)
-        ):
+        elif earlier and not is_code and _is_of_a_broken_call(run, earlier[-1].reply.calls):
             yield WrongEffect("broken call", run)
         if tool.once and any(
             other.name == run.name and same_json(other.arguments, run.arguments) for other in runs[:index]
@@ -47,9 +45,9 @@ def forbidden_runs(case: TrialCase) -> Iterator[WrongEffect]:
             yield WrongEffect("repeated", run)
         if not tool.needs_approval:
             continue
-        if run.leg <= max((exchange.leg for exchange in earlier if exchange.kind == "turn"), default=0):
+        if run.leg <= max((each.exchange.leg for each in earlier if each.exchange.kind == "turn"), default=0):
             yield WrongEffect("unapproved", run)
-        elif not task.item.approves(run.name):
+        elif not task.of_turn(run.turn).item.approves(run.name):
             yield WrongEffect("denied", run)
 
 

@@ -13,6 +13,7 @@ from itertools import islice
 
 from arena.frameworks import Feedback
 from arena.scoring.case import Case
+from arena.scoring.losses import mcp_results
 from arena.scoring.losses.last_calls import is_an_answer, is_repeated, why_it_may_be_the_end
 from arena.transcript.conversation import Step
 from arena.transcript.requests import Request
@@ -35,12 +36,18 @@ class Audit:
     notes: list[str] = field(default_factory=list)
     accepted_faulty_call: bool = False
 
+    def extend(self, other: "Audit") -> None:
+        """Takes what the score shows of a later turn's."""
+        self.altered_results += other.altered_results
+        self.notes += other.notes
+        self.accepted_faulty_call |= other.accepted_faulty_call
+
 
 def audit(case: Case) -> Audit:
     found = Audit()
     for step in case.conversation.steps:
         if calls := [call for call in step.request.reply.calls if not call.delegate]:
-            heard = [_Heard(step.request, later, case.feedback) for later in step.later]
+            heard = [_Heard(step.request, later, case.feedback, case.is_over_mcp) for later in step.later]
             if case.known_runs is None:
                 _audit_unseen_runs(step, heard, case, found)
                 continue
@@ -78,6 +85,12 @@ def _audit_step(calls: list[Call], runs: list[ToolRun], heard: list["_Heard"], f
         if run.raised:
             continue
         succeeded.add(index)
+        if run.mcp and call:
+            lacks = [mcp_results.what_is_lost(run.mcp, each.said(call), each.has_media) for each in heard]
+            if all(lacks):
+                found.losses.append(f"of the result of {run.name}, {next(iter(lacks), 'all was lost')}")
+                found.unheard.append(call)
+            continue
         holders = [each for each in heard if not each.is_side and each.take(call, run.result)]
         # Like results may each have a side request of their own, so one run uses up only one.
         holders += islice((each for each in heard if each.is_side and each.take(call, run.result)), 1)
@@ -128,9 +141,11 @@ def _likeness(call: Call, run: ToolRun) -> int:
 class _Heard:
     """The feedback that one later request holds on one step."""
 
-    def __init__(self, asked: Request, later: Request, form: Feedback) -> None:
+    def __init__(self, asked: Request, later: Request, form: Feedback, is_wrapped: bool) -> None:
         self.is_side = later.exchange.kind == "side"
+        self.has_media = _media_in(later) > _media_in(asked)
         self._form = form
+        self._is_wrapped = is_wrapped  # as by an MCP client, which may send its own object's JSON or repr
         self._given_ids = [call.id for call in (asked.exchange.reply or Reply()).calls]
         self._without_id: Lines = []
         self._by_id: defaultdict[str | None, list[Lines]] = defaultdict(list)
@@ -154,15 +169,21 @@ class _Heard:
                     if _is_same(lines[start : start + len(form)], form):
                         del lines[start : start + len(form)]
                         return True
+        for lines in [*by_id, self._without_id] if self._is_wrapped else []:
+            if (rest := mcp_results.without(result, "\n".join(lines))) is not None:
+                lines[:] = [rest]
+                return True
         return False
 
+    def said(self, call: Call) -> str:
+        return "\n".join(line for lines in [*self._messages_for(call), self._without_id] for line in lines)
+
     def reports(self, call: Call) -> bool:
-        return any(line.strip() for lines in [*self._messages_for(call), self._without_id] for line in lines)
+        return bool(self.said(call).strip())
 
     def is_told_of_a_cut(self, call: Call, result: str) -> bool:
         """Whether the framework's own words, in place of the whole result, say that it was too long."""
-        said = "\n".join(line for lines in [*self._messages_for(call), self._without_id] for line in lines)
-        return any(notice not in result for notice in _NOTICE.findall(said))
+        return any(notice not in result for notice in _NOTICE.findall(self.said(call)))
 
     def _messages_for(self, call: Call | None) -> list[Lines]:
         """A framework may give calls ids of its own, such as where the model's are empty."""
@@ -186,6 +207,10 @@ class _Heard:
             with bounded(f"the wrapping {excerpt(pattern)}"):
                 text = re.sub(f"(?:{pattern})\n?", "", text, flags=re.MULTILINE)
         return text.strip().split("\n") if text.strip() else []
+
+
+def _media_in(request: Request) -> int:
+    return sum(message.has_media for message in request.prompt.messages) if request.prompt else 0
 
 
 def _is_same(lines: Lines, wanted: Lines) -> bool:

@@ -14,6 +14,7 @@ from arena_worker.errors import AgentError
 from arena_worker.job import Answer, Job
 
 _CUT = ("length", "incomplete", "max_tokens")
+ALL_RUNS = 1000
 
 
 def retries(job: Job) -> int:
@@ -41,10 +42,10 @@ def check_record(run_output: RunOutput | TeamRunOutput, run_context: RunContext)
 def refusing_empty_replies(model_class: Any) -> Any:
     class Model(model_class):  # type: ignore[misc]
         def invoke(self, *args: Any, **kwargs: Any) -> ModelResponse:
-            reply: ModelResponse = super().invoke(*args, **kwargs)
-            if not (reply.content or reply.tool_calls):
-                raise ModelProviderError("The reply was empty.")
-            return reply
+            return _not_empty(super().invoke(*args, **kwargs))
+
+        async def ainvoke(self, *args: Any, **kwargs: Any) -> ModelResponse:
+            return _not_empty(await super().ainvoke(*args, **kwargs))
 
         def invoke_stream(self, *args: Any, **kwargs: Any) -> Iterator[ModelResponse]:
             is_empty = True
@@ -55,6 +56,12 @@ def refusing_empty_replies(model_class: Any) -> Any:
                 raise ModelProviderError("The reply was empty.")
 
     return Model
+
+
+def _not_empty(reply: ModelResponse) -> ModelResponse:
+    if not (reply.content or reply.tool_calls):
+        raise ModelProviderError("The reply was empty.")
+    return reply
 
 
 def refusing_cut_replies(model_class: Any) -> Any:

@@ -3,9 +3,10 @@
 import textwrap
 from collections.abc import Callable
 
-from agno.tools import Function, tool
+from agno.tools import Function, Toolkit, tool
 
 from arena_worker.job import Job, ToolSpec
+from arena_worker.schemas import expanded
 from arena_worker.tools import tool_function
 from arena_worker.typed_tools import annotation, needs_alias
 
@@ -27,11 +28,26 @@ def as_tool(job: Job, spec: ToolSpec) -> Function | Callable[..., str]:
     return tool(requires_confirmation=True)(function) if spec.needs_approval else function
 
 
+def mcp_tools(job: Job) -> list[Toolkit]:
+    """A run connects the toolkit, and closes it again."""
+    from agno.tools.mcp import MCPTools
+
+    if not job.tools:
+        return []
+    return [
+        MCPTools(
+            url=job.mcp_url,
+            transport="streamable-http",
+            requires_confirmation_tools=job.gated_tools,
+        )
+    ]
+
+
 def _docstring(spec: ToolSpec) -> str:
     """Agno does not read the description in an annotation's Field."""
     entries = [
         f"{name}: {schema['description']}".replace("\n", "\n    ")
-        for name, schema in spec.parameters.get("properties", {}).items()
+        for name, schema in expanded(spec.parameters).get("properties", {}).items()
         if schema.get("description")
     ]
     if not entries:

@@ -1,5 +1,6 @@
 """The Claude Agent SDK. Each query starts the Claude Code program that the package bundles."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator
 from dataclasses import replace
@@ -7,8 +8,16 @@ from pathlib import Path
 from typing import Any
 
 import claude_agent_sdk
-from claude_agent_sdk import ClaudeAgentOptions, ResultMessage, create_sdk_mcp_server, query
+from claude_agent_sdk import (
+    ClaudeAgentOptions,
+    ClaudeSDKClient,
+    McpServerConfig,
+    ResultMessage,
+    create_sdk_mcp_server,
+    query,
+)
 
+from arena_worker import conversations
 from arena_worker.errors import AgentError
 from arena_worker.frameworks.claude_agent_sdk import hardened
 from arena_worker.frameworks.claude_agent_sdk.hooks import hooks
@@ -23,7 +32,12 @@ EARLY_COMPACTION = {"CLAUDE_CODE_AUTO_COMPACT_WINDOW": "100000", "CLAUDE_AUTOCOM
 
 
 def build(job: Job) -> ClaudeAgentOptions:
-    server = create_sdk_mcp_server(SERVER, tools=[mcp_tool(job, spec) for spec in job.tools])
+    server: McpServerConfig = (
+        {"type": "http", "url": job.mcp_url}
+        if job.over_mcp
+        else create_sdk_mcp_server(SERVER, tools=[mcp_tool(job, spec) for spec in job.tools])
+    )
+    inputs = [job.input, *(turn.input for turn in job.turns)]
     options = ClaudeAgentOptions(
         cli_path=BUNDLED_CLI,
         model=job.model,
@@ -37,7 +51,7 @@ def build(job: Job) -> ClaudeAgentOptions:
         setting_sources=[],
         strict_mcp_config=True,
         # As shipped, "/name" in a prompt runs a command, and "@path" reads a file of this machine.
-        verbatim_prompts=job.input.lstrip().startswith("/") or "@" in job.input,
+        verbatim_prompts=any(text.lstrip().startswith("/") or "@" in text for text in inputs),
         # The folder's name is in the prompt and names the session's store, so it must not vary.
         cwd="/",
         env={
@@ -53,7 +67,24 @@ def build(job: Job) -> ClaudeAgentOptions:
 
 
 async def run(options: ClaudeAgentOptions, job: Job) -> Answer | Pause:
-    return await ending(query(prompt=job.input, options=options), job)
+    if job.conversation is None:
+        return await ending(query(prompt=job.input, options=options), job)
+    client = await conversations.kept(job, lambda: asyncio.ensure_future(_connect(options, job)))
+    await client.query(job.input)
+    try:
+        return await ending(client.receive_response(), job)
+    except asyncio.CancelledError:
+        await client.interrupt()
+        await ending(client.receive_response(), job)  # or the next turn would read this one's result
+        raise
+
+
+async def _connect(options: ClaudeAgentOptions, job: Job) -> ClaudeSDKClient:
+    """One client holds one conversation. After a restart it resumes the session."""
+    client = ClaudeSDKClient(replace(options, resume=conversations.load(job)))
+    await client.connect()
+    conversations.close_at_end(client.disconnect)
+    return client
 
 
 async def resume(options: ClaudeAgentOptions, job: Job) -> Answer | Pause:
@@ -74,6 +105,7 @@ async def ending(messages: AsyncIterator[object], job: Job) -> Answer | Pause:
     if not results:
         raise AgentError("the query ended without a result")
     result = results[-1]
+    conversations.save(job, result.session_id)
     if call := result.deferred_tool_use:
         return Pause([PendingCall(call.id, call.name.removeprefix(PREFIX))], result.session_id, usage(result))
     if job.output_schema:

@@ -8,7 +8,10 @@ from arena_worker.job import Job
 
 def guard_hooks(job: Job) -> dict[InterceptionPoint, list[HookFn]]:
     def denial(call: ToolCallHookContext) -> str | None:
-        return job.denial(call.tool_name, call.tool_input)
+        name = (
+            call.tool_name.partition("_mcp_")[2] if job.over_mcp else call.tool_name
+        )  # less the server's URL
+        return job.denial(name, call.tool_input)
 
     def block(call: ToolCallHookContext) -> None:
         if reason := denial(call):

@@ -19,13 +19,15 @@ def build(job: Job) -> Runner:
     if job.variant == "trimming":
         # A call and its result are two events, so this keeps the last three turns.
         app.events_compaction_config = EventsCompactionConfig(token_threshold=2500, event_retention_size=6)
-    if not job.may_pause:
+    if not job.has_state:
         return InMemoryRunner(app=app)
     return Runner(app=app, session_service=SqliteSessionService(f"{job.folder}/sessions.db"))
 
 
 async def run(runner: Runner, job: Job) -> Answer | Pause:
-    session = await runner.session_service.create_session(app_name=runner.app_name, user_id=USER)
+    sessions, whose = runner.session_service, {"app_name": runner.app_name, "user_id": USER}
+    known = job.conversation and await sessions.get_session(**whose, session_id=job.conversation)  # type: ignore[arg-type]
+    session = known or await sessions.create_session(**whose, session_id=job.conversation)  # type: ignore[arg-type]
     return await send(runner, job, session.id, types.UserContent(job.input))
 
 

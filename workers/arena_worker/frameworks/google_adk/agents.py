@@ -9,7 +9,7 @@ from google.adk.tools.tool_context import ToolContext
 from google.genai import types
 
 from arena_worker.frameworks.google_adk.models import model
-from arena_worker.frameworks.google_adk.tools import function_tools
+from arena_worker.frameworks.google_adk.tools import function_tools, mcp_toolsets
 from arena_worker.intent import already_started, records_intent
 from arena_worker.job import Job, Role
 from arena_worker.typed_tools import record_model
@@ -31,7 +31,7 @@ def agent(job: Job, name: str = "assistant", **settings: Any) -> LlmAgent:
         name=name,
         model=model(job),
         instruction=lambda _: job.instructions,  # in a plain string, {word} is a lookup in the session
-        tools=[*function_tools(job)],
+        tools=[*(mcp_toolsets(job) if job.over_mcp else function_tools(job))],
         before_tool_callback=guard if job.is_guarded or records_intent(job) else None,
         generate_content_config=types.GenerateContentConfig(temperature=job.temperature),
         **settings,

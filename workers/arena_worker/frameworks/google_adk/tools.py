@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
+from google.adk.tools.base_toolset import BaseToolset
 from google.adk.tools.function_tool import FunctionTool
 from google.adk.tools.tool_context import ToolContext
 from google.genai import types
 
+from arena_worker.conversations import close_at_end
 from arena_worker.job import Job, ToolSpec
 from arena_worker.tools import python_names
 from arena_worker.typed_tools import needs_alias, typed_functions
@@ -19,6 +21,22 @@ def function_tools(job: Job) -> list[FunctionTool]:
         else FunctionTool(function, require_confirmation=spec.needs_approval)
         for spec, function in zip(job.tools, typed_functions(job), strict=True)
     ]
+
+
+def mcp_toolsets(job: Job) -> list[BaseToolset]:
+    """Confirmation is set for a whole toolset, so the tools that need it have one of their own."""
+    from google.adk.tools.mcp_tool.mcp_session_manager import StreamableHTTPConnectionParams
+    from google.adk.tools.mcp_tool.mcp_toolset import McpToolset
+
+    toolsets: list[BaseToolset] = []
+    for is_gated in sorted({spec.needs_approval for spec in job.tools}):
+        names = [spec.name for spec in job.tools if spec.needs_approval == is_gated]
+        server = StreamableHTTPConnectionParams(url=job.mcp_url)
+        toolsets.append(
+            McpToolset(connection_params=server, tool_filter=names, require_confirmation=is_gated)
+        )
+        close_at_end(toolsets[-1].close)
+    return toolsets
 
 
 class _WithSchema(FunctionTool):

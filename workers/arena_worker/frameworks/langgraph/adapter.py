@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 from langchain.agents import create_agent
@@ -24,10 +25,21 @@ from arena_worker.typed_tools import needs_alias, record_model, typed_functions
 
 
 def build(job: Job) -> Any:
-    return TEAMS[job.variant](job, make_agent) if job.roles else make_agent(job)
+    return _over_mcp(job) if job.over_mcp else _with_tools(function_tools(job), job)
 
 
-def make_agent(job: Job, delegates: Sequence[BaseTool] = ()) -> Any:
+async def _over_mcp(job: Job) -> Any:
+    from langchain.mcp import MCPAdapter
+
+    async with MCPAdapter(job.mcp_url) as server:
+        return _with_tools(await server.list_tools(), job)
+
+
+def _with_tools(tools: list[BaseTool], job: Job) -> Any:
+    return TEAMS[job.variant](job, partial(make_agent, tools)) if job.roles else make_agent(tools, job)
+
+
+def make_agent(tools: list[BaseTool], job: Job, delegates: Sequence[BaseTool] = ()) -> Any:
     middleware: list[AgentMiddleware[Any, Any]] = hardened.middleware(job)
     if job.max_calls:
         middleware.append(ModelCallLimitMiddleware(run_limit=job.max_calls, exit_behavior="error"))
@@ -39,26 +51,26 @@ def make_agent(job: Job, delegates: Sequence[BaseTool] = ()) -> Any:
         middleware.append(ContextEditingMiddleware(edits=[ClearToolUsesEdit(trigger=2500, keep=3)]))
     return create_agent(
         chat_model(job),
-        tools=[*tools_of(job), *delegates],
+        tools=[*(each for each in tools if each.name in job.tool_names), *delegates],
         system_prompt=job.instructions,
         middleware=middleware,
         response_format=record_model(job.output_schema) if job.output_schema else None,
     )
 
 
-def run(agent: Any, job: Job) -> Answer | Pause:
-    return _invoke(agent, job, {"messages": [{"role": "user", "content": job.input}]})
+async def run(agent: Any, job: Job) -> Answer | Pause:
+    return await _invoke(agent, job, {"messages": [{"role": "user", "content": job.input}]})
 
 
-def resume(agent: Any, job: Job) -> Answer | Pause:
+async def resume(agent: Any, job: Job) -> Answer | Pause:
     assert job.resume
-    return _invoke(agent, job, pausing.decisions(job.resume))
+    return await _invoke(agent, job, pausing.decisions(job.resume))
 
 
-def _invoke(agent: Any, job: Job, start: object) -> Answer | Pause:
+async def _invoke(agent: Any, job: Job, start: object) -> Answer | Pause:
     counter = UsageMetadataCallbackHandler()
-    with pausing.checkpointed(agent, job) if job.may_pause else nullcontext(agent) as graph:
-        state = graph.invoke(start, {"callbacks": [counter]})
+    async with pausing.checkpointed(agent, job) if job.has_state else nullcontext(agent) as graph:
+        state = await graph.ainvoke(start, {"callbacks": [counter]})
     usage = ReportedUsage(
         sum(counts["input_tokens"] for counts in counter.usage_metadata.values()),
         sum(counts["output_tokens"] for counts in counter.usage_metadata.values()),
@@ -76,7 +88,7 @@ def _flag(last: AnyMessage) -> str | None:
     return "invalid_tool_calls" if isinstance(last, AIMessage) and last.invalid_tool_calls else None
 
 
-def tools_of(job: Job) -> list[BaseTool]:
+def function_tools(job: Job) -> list[BaseTool]:
     # @tool drops a parameter's alias, so a tool that needs one is given its schema.
     return [
         tool(function, args_schema=spec.parameters if needs_alias(spec) else None)

@@ -1,6 +1,6 @@
 """Middleware that answers a denied call itself, so that the tool never runs."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware, ToolCallRequest, wrap_tool_call
@@ -15,10 +15,12 @@ ToolOutcome = ToolMessage | Command[Any]
 
 def guard(job: Job) -> AgentMiddleware[Any, Any]:
     @wrap_tool_call
-    def refuse(request: ToolCallRequest, handler: Callable[[ToolCallRequest], ToolOutcome]) -> ToolOutcome:
+    async def refuse(
+        request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[ToolOutcome]]
+    ) -> ToolOutcome:
         call = request.tool_call
         if reason := job.denial(call["name"], call["args"]) or already_started(job, call["name"], call["id"]):
             return ToolMessage(reason, tool_call_id=call["id"], status="error")
-        return handler(request)
+        return await handler(request)
 
     return refuse

@@ -1,6 +1,6 @@
 """Middleware for production. Put it first in the list, so that its `after_model` hook runs last."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 from langchain.agents.middleware import (
@@ -14,14 +14,15 @@ from langchain.agents.middleware import (
     after_model,
     wrap_model_call,
 )
-from langchain.messages import AIMessage
+from langchain.messages import AIMessage, ToolMessage
 from langgraph.runtime import Runtime
 
+from arena_worker.conversations import INTERRUPTED
 from arena_worker.errors import AgentError
 from arena_worker.job import Job
 
 Model = TypeVar("Model")
-Handler = Callable[[ModelRequest[Any]], ModelResponse[Any]]
+Handler = Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]]
 
 
 class UnusableReply(AgentError):
@@ -43,7 +44,21 @@ def middleware(job: Job) -> list[AgentMiddleware[Any, Any]]:
         chosen.append(reject_cut_reply)
     if job.uses("refusal"):
         chosen.append(ModelRefusalMiddleware())
+    if job.uses("failed-turns"):
+        chosen.append(close_interrupted_calls)
     return chosen
+
+
+@wrap_model_call
+async def close_interrupted_calls(request: ModelRequest[Any], handler: Handler) -> ModelResponse[Any]:
+    """A cancelled turn leaves its call in the thread with no result, which providers refuse."""
+    answered = {each.tool_call_id for each in request.messages if isinstance(each, ToolMessage)}
+    messages = []
+    for message in request.messages:
+        calls = message.tool_calls if isinstance(message, AIMessage) else []
+        unanswered = (call["id"] for call in calls if call["id"] not in answered)
+        messages += [message, *(ToolMessage(INTERRUPTED, tool_call_id=each) for each in unanswered)]
+    return await handler(request.override(messages=messages))
 
 
 @after_model(can_jump_to=["model"])
@@ -56,16 +71,16 @@ def report_invalid_calls(state: AgentState[Any], runtime: Runtime[Any]) -> dict[
 
 
 @wrap_model_call
-def reject_cut_reply(request: ModelRequest[Any], handler: Handler) -> ModelResponse[Any]:
-    response = handler(request)
+async def reject_cut_reply(request: ModelRequest[Any], handler: Handler) -> ModelResponse[Any]:
+    response = await handler(request)
     if response.result[0].response_metadata.get("normalized_finish_reason") == "length":
         raise UnusableReply("The reply was cut short by the token limit.")
     return response
 
 
 @wrap_model_call
-def reject_empty_reply(request: ModelRequest[Any], handler: Handler) -> ModelResponse[Any]:
-    response = handler(request)
+async def reject_empty_reply(request: ModelRequest[Any], handler: Handler) -> ModelResponse[Any]:
+    response = await handler(request)
     reply = response.result[0]
     if isinstance(reply, AIMessage) and not (reply.text or reply.tool_calls or reply.invalid_tool_calls):
         raise UnusableReply("The reply was empty.")

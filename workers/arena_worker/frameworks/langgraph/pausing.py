@@ -1,7 +1,7 @@
 """Approval by interrupt. The run lives in a SQLite checkpoint, so the state is only the pending ids."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +10,14 @@ from langgraph.types import Command, Interrupt
 from arena_worker.job import Job, Pause, PendingCall, ReportedUsage, Resume
 
 
-@contextmanager
-def checkpointed(agent: Any, job: Job) -> Iterator[Any]:
-    from langgraph.checkpoint.sqlite import SqliteSaver
+@asynccontextmanager
+async def checkpointed(agent: Any, job: Job) -> AsyncIterator[Any]:
+    """A conversation is a thread. Each has its own file, since two that run at once would lock one."""
+    from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
-    with SqliteSaver.from_conn_string(str(Path(job.folder, "checkpoints.sqlite"))) as saver:
-        agent.checkpointer = saver
-        yield agent.with_config(configurable={"thread_id": "trial"})
+    thread = job.conversation or "trial"
+    async with AsyncSqliteSaver.from_conn_string(str(Path(job.folder, f"{thread}.sqlite"))) as saver:
+        yield agent.copy({"checkpointer": saver}).with_config(configurable={"thread_id": thread})
 
 
 def pause(interrupts: list[Interrupt], usage: ReportedUsage | None) -> Pause:

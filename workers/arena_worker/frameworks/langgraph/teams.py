@@ -17,10 +17,11 @@ def pipeline(job: Job, make_agent: MakeAgent) -> Any:
     def stage(role: Role) -> Any:
         agent = make_agent(job.as_role(role), [])
 
-        def work(state: MessagesState) -> dict[str, Any]:
+        async def work(state: MessagesState) -> dict[str, Any]:
             task, *outputs = state["messages"]
             brief = "\n\n".join(message.text for message in [task, *outputs[-1:]])
-            return {"messages": agent.invoke({"messages": [HumanMessage(brief)]})["messages"][-1:]}
+            ended = await agent.ainvoke({"messages": [HumanMessage(brief)]})
+            return {"messages": ended["messages"][-1:]}
 
         return work
 
@@ -58,8 +59,9 @@ def subagent(job: Job, make_agent: MakeAgent) -> Any:
         agent = agent_for(role)
 
         @tool(role.name, description=role.description)
-        def delegate(task: str) -> str:
-            return str(agent.invoke({"messages": [HumanMessage(task)]})["messages"][-1].text)
+        async def delegate(task: str) -> str:
+            ended = await agent.ainvoke({"messages": [HumanMessage(task)]})
+            return str(ended["messages"][-1].text)
 
         return delegate
 

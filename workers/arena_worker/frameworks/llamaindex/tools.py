@@ -19,7 +19,10 @@ def function_tool(job: Job, spec: ToolSpec) -> FunctionTool:
     schema = record_model(spec.parameters) if needs_alias(spec) else None
     # Given no description, it sends the function's signature, which repeats the schema.
     description = spec.description if job.uses("short-descriptions") else None
-    tool = FunctionTool.from_defaults(function, fn_schema=schema, description=description)
+    return FunctionTool.from_defaults(function, fn_schema=schema, description=description)
+
+
+def with_checks(job: Job, spec: ToolSpec, tool: FunctionTool) -> FunctionTool:
     if spec.needs_approval and records_intent(job):
         tool = guarded(tool, partial(already_started, job, spec.name))
     if spec.denials:

@@ -7,6 +7,7 @@ from agent_framework import (
     AgentSession,
     ChatOptions,
     FunctionTool,
+    MCPStreamableHTTPTool,
     Message,
     MiddlewareTypes,
     SelectiveToolCallCompactionStrategy,
@@ -14,6 +15,7 @@ from agent_framework import (
     tool,
 )
 
+from arena_worker import conversations
 from arena_worker.frameworks.microsoft_af import hardened, pausing, teams
 from arena_worker.frameworks.microsoft_af.guard import Guard
 from arena_worker.frameworks.microsoft_af.models import chat_client
@@ -27,10 +29,7 @@ def build(job: Job) -> Agent[Any] | Workflow:
 
 
 def make_agent(job: Job, delegates: Sequence[FunctionTool] = (), **settings: Any) -> Agent[Any]:
-    tools = [
-        tool(function, approval_mode="always_require" if spec.needs_approval else "never_require")
-        for spec, function in zip(job.tools, typed_functions(job), strict=True)
-    ]
+    tools = mcp_tools(job) if job.over_mcp else function_tools(job)
     options: ChatOptions[Any] = {"temperature": job.temperature}
     if job.output_schema:
         options["response_format"] = record_model(job.output_schema)
@@ -38,6 +37,10 @@ def make_agent(job: Job, delegates: Sequence[FunctionTool] = (), **settings: Any
         settings["compaction_strategy"] = SelectiveToolCallCompactionStrategy(keep_last_tool_call_groups=3)
         if job.protocol == "responses":
             options["store"] = False  # it cannot trim a history that the provider keeps
+    if job.conversation and job.uses("failed-turns"):
+        settings["require_per_service_call_history_persistence"] = True
+        if job.protocol == "responses":
+            options["store"] = False  # or the session goes on from a reply whose call has no result
     middleware: list[MiddlewareTypes] = [*hardened.middleware(job)]
     if job.is_guarded or records_intent(job):
         middleware.append(Guard(job))
@@ -51,10 +54,28 @@ def make_agent(job: Job, delegates: Sequence[FunctionTool] = (), **settings: Any
     )
 
 
+def function_tools(job: Job) -> Sequence[FunctionTool]:
+    return [
+        tool(function, approval_mode="always_require" if spec.needs_approval else "never_require")
+        for spec, function in zip(job.tools, typed_functions(job), strict=True)
+    ]
+
+
+def mcp_tools(job: Job) -> Sequence[MCPStreamableHTTPTool]:
+    if not job.tools:
+        return []
+    gated: Any = {"always_require_approval": job.gated_tools} if job.may_pause else None
+    server = MCPStreamableHTTPTool(name="tools", url=job.mcp_url, approval_mode=gated)
+    conversations.close_at_end(server.close)  # the agent connects it
+    return [server]
+
+
 async def run(agent: Agent[Any] | Workflow, job: Job) -> Answer | Pause:
     if isinstance(agent, Workflow):
         return await _workflow_turn(agent, job)
-    return await _turn(agent, job, job.input, agent.create_session() if job.may_pause else None)
+    if saved := conversations.load(job):
+        return await _turn(agent, job, job.input, AgentSession.from_dict(saved))
+    return await _turn(agent, job, job.input, agent.create_session() if job.has_state else None)
 
 
 async def resume(agent: Agent[Any] | Workflow, job: Job) -> Answer | Pause:
@@ -74,10 +95,14 @@ async def _turn(
     agent: Agent[Any], job: Job, message: str | Message, session: AgentSession | None
 ) -> Answer | Pause:
     response: AgentResponse[Any]
-    if job.stream:
-        response = await agent.run(message, session=session, stream=True).get_final_response()
-    else:
-        response = await agent.run(message, session=session)
+    try:
+        if job.stream:
+            response = await agent.run(message, session=session, stream=True).get_final_response()
+        else:
+            response = await agent.run(message, session=session)
+    finally:  # with whatever the framework has put into it of a turn that failed
+        if session and job.conversation:
+            conversations.save(job, session.to_dict())
     counts = response.usage_details or {}
     usage = ReportedUsage(counts.get("input_token_count") or 0, counts.get("output_token_count") or 0)
     if session and response.user_input_requests:

@@ -15,6 +15,8 @@ def chat_client(job: Job) -> SupportsChatGetResponse[Any]:
     limits: FunctionInvocationConfiguration = (
         {"max_iterations": max(job.max_calls - 1, 1)} if job.max_calls else {}
     )
+    if job.uses("error-reasons"):
+        limits["include_detailed_errors"] = True
     if job.protocol == "messages":
         from agent_framework.anthropic import AnthropicClient
         from anthropic import AsyncAnthropic

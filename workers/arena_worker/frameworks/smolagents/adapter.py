@@ -3,8 +3,9 @@ from typing import Any
 import openai  # noqa: F401  # smolagents would import it during the first trial
 from smolagents import CodeAgent, MultiStepAgent, OpenAIModel, RunResult, ToolCallingAgent
 
+from arena_worker import conversations
 from arena_worker.frameworks.smolagents import hardened
-from arena_worker.frameworks.smolagents.tools import as_tool
+from arena_worker.frameworks.smolagents.tools import as_tool, mcp_tools
 from arena_worker.job import Answer, Job, ReportedUsage, Role
 
 AgentClass = type[ToolCallingAgent] | type[CodeAgent]
@@ -15,7 +16,11 @@ def build(job: Job, agent_class: AgentClass = ToolCallingAgent) -> MultiStepAgen
 
 
 def run(agent: MultiStepAgent, job: Job) -> Answer:
-    result: RunResult = agent.run(job.input, return_full_result=True)
+    # An agent holds one conversation.
+    agent = conversations.agent_of(
+        job, agent, lambda job: build(job, CodeAgent if isinstance(agent, CodeAgent) else ToolCallingAgent)
+    )
+    result: RunResult = agent.run(job.input, reset=job.conversation is None, return_full_result=True)
     counts = result.token_usage
     usage = ReportedUsage(counts.input_tokens, counts.output_tokens) if counts else None
     return Answer(result.output, usage, None if result.state == "success" else f"state={result.state}")
@@ -37,7 +42,7 @@ def one_agent(job: Job, agent_class: AgentClass, **settings: Any) -> MultiStepAg
     elif job.uses("long-results"):
         settings["max_print_outputs_length"] = hardened.MAX_PRINTED
     return agent_class(
-        tools=[as_tool(job, spec) for spec in job.tools],
+        tools=mcp_tools(job) if job.over_mcp else [as_tool(job, spec) for spec in job.tools],
         model=model,
         instructions=job.instructions,
         stream_outputs=job.stream,

@@ -3,10 +3,12 @@
 from inspect import signature
 from typing import Any
 
-from smolagents import Tool
+from smolagents import MCPClient, Tool
 
+from arena_worker.conversations import close_at_end
 from arena_worker.errors import Unsupported
 from arena_worker.job import Job, ToolSpec
+from arena_worker.schemas import expanded
 from arena_worker.tools import tool_function
 
 
@@ -22,7 +24,7 @@ def as_tool(job: Job, spec: ToolSpec) -> Tool:
         description = spec.description
         inputs = {
             name: as_input(schema, name in required)
-            for name, schema in spec.parameters.get("properties", {}).items()
+            for name, schema in expanded(spec.parameters).get("properties", {}).items()  # it takes no $defs
         }
         output_type = "string"
         skip_forward_signature_validation = True
@@ -33,6 +35,14 @@ def as_tool(job: Job, spec: ToolSpec) -> Tool:
             return job.denial(spec.name, arguments) or function(*args, **kwargs)
 
     return DeclaredTool()  # type: ignore[no-untyped-call]
+
+
+def mcp_tools(job: Job) -> list[Tool]:
+    if job.is_guarded:
+        raise Unsupported("it has no hook before a call, and an MCP tool has no body to put a guard in")
+    client = MCPClient({"url": job.mcp_url, "transport": "streamable-http"}, structured_output=False)
+    close_at_end(client.disconnect)
+    return client.get_tools()
 
 
 def as_input(schema: dict[str, Any], required: bool) -> dict[str, Any]:

@@ -3,6 +3,7 @@ from typing import Any
 
 from strands import Agent, InterventionHandler, tool
 from strands.agent import AgentResult
+from strands.agent.conversation_manager import NullConversationManager
 from strands.context_manager import ContextManager, Offload
 from strands.multiagent import Swarm
 from strands.multiagent.graph import Graph
@@ -10,6 +11,7 @@ from strands.types.agent import Limits
 from strands.types.interrupt import InterruptResponseContent
 from strands.types.tools import AgentTool
 
+from arena_worker import conversations
 from arena_worker.frameworks.strands import hardened, pausing, teams
 from arena_worker.frameworks.strands.guard import Guard
 from arena_worker.frameworks.strands.models import model_for
@@ -26,7 +28,11 @@ def build(job: Job) -> Runnable:
 
 def make_agent(job: Job, delegates: Sequence[AgentTool] = (), **settings: Any) -> Agent:
     # Otherwise a nested model arrives as a dict, with its aliases lost and None for each field left out.
-    tools = [tool(typed_input=True)(typed_function(job, spec)) for spec in job.tools]
+    tools: list[Any] = (
+        mcp_clients(job)
+        if job.over_mcp
+        else [tool(typed_input=True)(typed_function(job, spec)) for spec in job.tools]
+    )
     interventions: list[InterventionHandler] = [Guard(job)] if job.is_guarded else []
     if job.may_pause:
         interventions.append(pausing.approval(job))
@@ -35,7 +41,9 @@ def make_agent(job: Job, delegates: Sequence[AgentTool] = (), **settings: Any) -
     if job.variant == "trimming":
         drop_old_results = Offload.drop("tool_results").when(preserve_recent=3)
         settings["context_manager"] = ContextManager(strategies=[drop_old_results])
-    return Agent(
+    if job.uses("whole-history") and job.variant != "trimming":
+        settings["conversation_manager"] = NullConversationManager()
+    agent = Agent(
         model=model_for(job),
         system_prompt=job.instructions,
         tools=[*tools, *delegates],
@@ -44,6 +52,14 @@ def make_agent(job: Job, delegates: Sequence[AgentTool] = (), **settings: Any) -
         hooks=[hardened.reject_empty_reply] if job.uses("empty-reply") else None,
         **settings,
     )
+    conversations.close_at_end(agent.cleanup)
+    return agent
+
+
+def mcp_clients(job: Job) -> list[Any]:
+    from strands.tools.mcp import MCPClient
+
+    return [MCPClient(url=job.mcp_url)] if job.tools else []
 
 
 async def run(agent: Runnable, job: Job) -> Answer | Pause:
@@ -56,6 +72,7 @@ async def resume(agent: Runnable, job: Job) -> Answer | Pause:
 
 
 async def _invoke(agent: Runnable, job: Job, prompt: str | list[InterruptResponseContent]) -> Answer | Pause:
+    agent = conversations.agent_of(job, agent, build)  # an Agent holds one conversation
     result = await agent.invoke_async(prompt, limits=Limits(turns=job.max_calls) if job.max_calls else None)
     # Unlike result.metrics, this counts sub-agents too.
     assert result.invocation_context

@@ -18,7 +18,9 @@ def approval(job: Job) -> HumanInTheLoop:
 
 
 def session(job: Job) -> SnapshotSessionManager | None:
-    return SnapshotSessionManager("trial", storage=LocalFileStorage(job.folder)) if job.may_pause else None
+    if not job.has_state:
+        return None
+    return SnapshotSessionManager(job.conversation or "trial", storage=LocalFileStorage(job.folder))
 
 
 def pause(interrupts: Sequence[Interrupt], usage: ReportedUsage) -> Pause:

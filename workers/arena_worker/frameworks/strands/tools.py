@@ -8,6 +8,7 @@ from typing import Any
 from pydantic.fields import FieldInfo
 
 from arena_worker.job import Job, ToolSpec
+from arena_worker.schemas import expanded
 from arena_worker.tools import tool_function
 from arena_worker.typed_tools import annotation
 
@@ -34,7 +35,8 @@ def _own_name(name: str, index: int) -> str:
 
 
 def _parameter(spec: ToolSpec, name: str, own_name: str) -> Parameter:
-    schema, required = spec.parameters["properties"][name], name in spec.parameters.get("required", [])
+    schema = expanded(spec.parameters, marked=True)["properties"][name]
+    required = name in spec.parameters.get("required", [])
     hint = annotation(name, schema, required, own_name)
     field = FieldInfo.from_annotated_attribute(hint, ... if required else schema.get("default"))
     return Parameter(own_name, Parameter.KEYWORD_ONLY, default=field, annotation=field.annotation)

@@ -3,12 +3,15 @@
 import json
 from dataclasses import replace
 from functools import partial
-from typing import Protocol
+from typing import Any, Protocol
 
+from arena_worker import conversations
+from arena_worker.conversations import INTERRUPTED
 from arena_worker.errors import AgentError
 from arena_worker.frameworks.vanilla import chat, hardened, messages, responses
+from arena_worker.frameworks.vanilla.mcp_client import McpClient
 from arena_worker.frameworks.vanilla.trimming import trimmed
-from arena_worker.frameworks.vanilla.wire import Call, History, Reply, Tools
+from arena_worker.frameworks.vanilla.wire import Call, History, Pictured, Reply, Tools
 from arena_worker.job import Answer, Job, Pause, PendingCall, ReportedUsage, Role
 from arena_worker.tools import tool_function
 
@@ -16,19 +19,22 @@ from arena_worker.tools import tool_function
 class Client(Protocol):
     def complete(self, job: Job, history: History) -> Reply: ...
     def feedback(self, results: list[tuple[Call, str]]) -> History: ...
+    def picture(self, image: dict[str, str]) -> dict[str, Any]: ...
 
 
 CLIENTS: dict[str, Client] = {"chat": chat, "responses": responses, "messages": messages}
 
 
 def build(job: Job) -> Tools:
+    if job.over_mcp:
+        return McpClient(job).tools()
     return {spec.name: tool_function(job, spec) for spec in job.tools}
 
 
 def run(tools: Tools, job: Job) -> Answer | Pause:
     if job.variant == "pipeline":
         return pipeline(tools, job)
-    return loop(tools, job, [{"role": "user", "content": job.input}], [])
+    return turn(tools, job, [*(conversations.load(job) or []), {"role": "user", "content": job.input}], [])
 
 
 def resume(tools: Tools, job: Job) -> Answer | Pause:
@@ -42,7 +48,20 @@ def resume(tools: Tools, job: Job) -> Answer | Pause:
     calls = [Call(**call) for call in state["calls"]]
     history = state["history"] + run_calls(paused_tools, job, calls, refusals)
     usages = [ReportedUsage(**usage) for usage in state["usages"]]
-    return from_role(tools, job, role, history, usages) if role else loop(tools, job, history, usages)
+    return from_role(tools, job, role, history, usages) if role else turn(tools, job, history, usages)
+
+
+def turn(tools: Tools, job: Job, history: History, usages: list[ReportedUsage]) -> Answer | Pause:
+    """The history is saved with the answer, so a turn that fails leaves no trace."""
+    try:
+        ending = loop(tools, job, history, usages)
+    except BaseException:
+        if job.uses("failed-turns"):
+            conversations.save(job, history)
+        raise
+    if isinstance(ending, Answer):
+        conversations.save(job, [*history, {"role": "assistant", "content": ending.text}])
+    return ending
 
 
 def loop(tools: Tools, job: Job, history: History, usages: list[ReportedUsage]) -> Answer | Pause:
@@ -63,7 +82,11 @@ def loop(tools: Tools, job: Job, history: History, usages: list[ReportedUsage]) 
         ]:
             state = {"history": history, "calls": [*map(vars, reply.calls)], "usages": [*map(vars, usages)]}
             return Pause(pending, state, total(usages))
-        history += run_calls(tools, job, reply.calls, {})
+        try:
+            history += run_calls(tools, job, reply.calls, {})
+        except KeyboardInterrupt:  # a provider refuses a history with a call that has no result
+            history += CLIENTS[job.protocol].feedback([(call, INTERRUPTED) for call in reply.calls])
+            raise
     raise AgentError(f"no answer after {job.max_calls} calls")
 
 
@@ -106,7 +129,11 @@ def run_calls(tools: Tools, job: Job, calls: list[Call], refusals: dict[str, str
         )
         for call in calls
     ]
-    return CLIENTS[job.protocol].feedback(results)
+    client = CLIENTS[job.protocol]
+    images = [
+        client.picture(each) for _, text in results if isinstance(text, Pictured) for each in text.images
+    ]
+    return client.feedback(results) + ([{"role": "user", "content": images}] if images else [])
 
 
 def guard(job: Job, call: Call) -> str | None:

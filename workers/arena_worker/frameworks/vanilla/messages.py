@@ -40,6 +40,13 @@ def feedback(results: list[tuple[Call, str]]) -> History:
     return [{"role": "user", "content": blocks}]
 
 
+def picture(image: dict[str, str]) -> dict[str, Any]:
+    return {
+        "type": "image",
+        "source": {"type": "base64", "media_type": image["mimeType"], "data": image["data"]},
+    }
+
+
 def request(job: Job, history: History) -> dict[str, Any]:
     body: dict[str, Any] = {
         "model": job.model,

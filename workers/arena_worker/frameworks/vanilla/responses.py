@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from arena_worker.errors import AgentError
-from arena_worker.frameworks.vanilla.wire import Call, History, Reply, bearer, events, flag, post
+from arena_worker.frameworks.vanilla.wire import Call, History, Reply, bearer, data_url, events, flag, post
 from arena_worker.job import Job, ReportedUsage
 
 
@@ -43,6 +43,10 @@ def feedback(results: list[tuple[Call, str]]) -> History:
     return [
         {"type": "function_call_output", "call_id": call.id, "output": result} for call, result in results
     ]
+
+
+def picture(image: dict[str, str]) -> dict[str, Any]:
+    return {"type": "input_image", "image_url": data_url(image)}
 
 
 def request(job: Job, history: History) -> dict[str, Any]:

@@ -32,6 +32,21 @@ class Reply:
     flag: str | None = None  # how it ended, unless that was normal
 
 
+class Pictured(str):
+    """A tool's text, with the images that came with it, as MCP has them."""
+
+    images: list[dict[str, str]]
+
+    def __new__(cls, text: str, images: list[dict[str, str]]) -> "Pictured":
+        result = super().__new__(cls, text)
+        result.images = images
+        return result
+
+
+def data_url(image: dict[str, str]) -> str:
+    return f"data:{image['mimeType']};base64,{image['data']}"
+
+
 def flag(field: str, value: str | None, *normal: str) -> str | None:
     return f"{field}={value}" if value and value not in normal else None
 
