@@ -1,6 +1,6 @@
 # /// script
 # requires-python = ">=3.11"
-# dependencies = ["agno[openai,sqlite]==3.1.10", "openai==3.77.0"]
+# dependencies = ["agno[mcp,openai,sqlite]==3.1.10", "fastmcp==4.2.12", "mcp==2.4.1", "openai==3.77.0"]
 # ///
 """Agno, with the model "openai:…", which is Responses, not streamed."""
 
@@ -14,8 +14,10 @@ from agno.db.sqlite import SqliteDb
 from agno.run.base import RunStatus
 from agno.tools import tool
 
+import help_desk
 from runner import Program, Result, end_process, ran
 from scenarios import Case
+from user import User
 
 
 def search(query: str, k: int = 3) -> str:
@@ -66,6 +68,7 @@ TOOLS = {
     "clear_logs": clear_logs,
     "clear_any_logs": clear_any_logs,
     "pay": pay,
+    **help_desk.TOOLS,
 }
 
 
@@ -109,5 +112,24 @@ def approve(case: Case) -> Result:
     )
 
 
+def chat(case: Case, user: User) -> None:
+    agent = Agent(
+        model=MODEL,
+        instructions=case.instructions,
+        tools=[TOOLS[name] for name in case.tools],
+        db=SqliteDb(db_file="agno.db"),
+        add_history_to_context=True,
+    )
+    user.talk(lambda question: agent.run(question, session_id="session").content)
+
+
+async def over_mcp(case: Case, url: str) -> Result:
+    from agno.tools.mcp import MCPTools
+
+    async with MCPTools(url=url, transport="streamable-http") as tools:
+        agent = Agent(model=MODEL, instructions=case.instructions, tools=[tools])
+        return result_of(await agent.arun(case.question))
+
+
 if __name__ == "__main__":
-    Program(run, approval=(pause, approve)).main()
+    Program(run, chat, over_mcp, approval=(pause, approve)).main()

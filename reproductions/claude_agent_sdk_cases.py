@@ -1,26 +1,33 @@
 # /// script
 # requires-python = ">=3.11"
-# dependencies = ["claude-agent-sdk==0.2.205"]
+# dependencies = ["claude-agent-sdk==0.2.205", "mcp==2.4.1"]
 # ///
 """The Claude Agent SDK, with its built-in tools off. It speaks Messages, streamed."""
 
 import offline  # noqa: F401
 
 # isort: split
+import asyncio
+from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any
 
 from claude_agent_sdk import (
     ClaudeAgentOptions,
+    ClaudeSDKClient,
     HookMatcher,
+    McpServerConfig,
     ResultMessage,
+    SdkMcpTool,
     create_sdk_mcp_server,
     query,
     tool,
 )
 
+import help_desk
 from runner import Program, Result, end_process, ran
 from scenarios import Case
+from user import User
 
 
 def schema(required: list[str], **properties: dict[str, Any]) -> dict[str, Any]:
@@ -64,25 +71,41 @@ async def clear_any_logs(args: dict[str, Any]) -> dict[str, Any]:
 
 @tool("pay", "Pay an invoice.", schema(["invoice"], invoice=TEXT))
 async def pay(args: dict[str, Any]) -> dict[str, Any]:
-    return text(ran("pay", invoice=args["invoice"]))
+    # In a thread, so that the run can be cancelled meanwhile.
+    return text(await asyncio.to_thread(ran, "pay", invoice=args["invoice"]))
+
+
+def as_tool(function: help_desk.Tool) -> SdkMcpTool[Any]:
+    @tool(function.__name__, *help_desk.declared(function))
+    async def handler(args: dict[str, Any]) -> dict[str, Any]:
+        return text(function(**args))
+
+    return handler
 
 
 TOOLS = {each.name: each for each in (search, calculator, clear_logs, clear_any_logs, pay)}
+TOOLS |= {name: as_tool(each) for name, each in help_desk.TOOLS.items()}
 
 
-async def ask(case: Case, prompt: str, **settings: Any) -> ResultMessage:
-    options = ClaudeAgentOptions(
+def options_for(case: Case, server: McpServerConfig | None = None, **settings: Any) -> ClaudeAgentOptions:
+    return ClaudeAgentOptions(
         model="claude-sonnet-4-5",
         system_prompt=case.instructions,
         tools=[],
-        mcp_servers={"t": create_sdk_mcp_server("t", tools=[TOOLS[name] for name in case.tools])},
+        mcp_servers={"t": server or create_sdk_mcp_server("t", tools=[TOOLS[name] for name in case.tools])},
         allowed_tools=[f"mcp__t__{name}" for name in case.tools],
         setting_sources=[],
         env={"CLAUDE_CONFIG_DIR": str(Path("claude").resolve())},  # where it keeps sessions
         **settings,
     )
-    messages = [message async for message in query(prompt=prompt, options=options)]
-    return [message for message in messages if isinstance(message, ResultMessage)][-1]
+
+
+async def last_result(messages: AsyncIterator[object]) -> ResultMessage:
+    return [message async for message in messages if isinstance(message, ResultMessage)][-1]
+
+
+async def ask(case: Case, prompt: str, **settings: Any) -> ResultMessage:
+    return await last_result(query(prompt=prompt, options=options_for(case, **settings)))
 
 
 def result_of(result: ResultMessage) -> Result:
@@ -115,5 +138,24 @@ async def approve(case: Case) -> Result:
     return result_of(await ask(case, "", hooks=deciding("allow"), resume=Path("session-id").read_text()))
 
 
+async def chat(case: Case, user: User) -> None:
+    async with ClaudeSDKClient(options_for(case)) as client:
+
+        async def answer(question: str) -> str | None:
+            await client.query(question)
+            try:
+                return (await last_result(client.receive_response())).result
+            except asyncio.CancelledError:  # the run is in another process, which has to be told
+                await client.interrupt()
+                await last_result(client.receive_response())
+                raise
+
+        await user.talk_async(answer)
+
+
+async def over_mcp(case: Case, url: str) -> Result:
+    return result_of(await ask(case, case.question, server={"type": "http", "url": url}))
+
+
 if __name__ == "__main__":
-    Program(run, approval=(pause, approve), streams_as_shipped=True).main()
+    Program(run, chat, over_mcp, approval=(pause, approve), streams_as_shipped=True).main()

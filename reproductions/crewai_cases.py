@@ -1,21 +1,24 @@
 # /// script
 # requires-python = ">=3.11,<3.14"
-# dependencies = ["crewai==1.15.44", "openai==2.54.0"]
+# dependencies = ["crewai==1.15.44", "mcp==1.30.0", "openai==2.54.0"]
 # ///
 """CrewAI, with the model "openai/…", which is Chat Completions, not streamed."""
 
 import offline  # noqa: F401
 
 # isort: split
-from typing import Annotated
+from typing import Annotated, Any
 
 from crewai import LLM, Agent, Crew, Task
 from crewai.events import LLMCallCompletedEvent, crewai_event_bus
+from crewai.mcp import MCPServerHTTP
 from crewai.tools import tool
 from pydantic import Field
 
+import help_desk
 from runner import Program, Result, ran
 from scenarios import Case
+from user import User
 
 
 @tool("search")
@@ -62,6 +65,10 @@ TOOLS = {
     "clear_logs": clear_logs,
     "clear_any_logs": clear_any_logs,
     "pay": pay,
+    **{
+        name: tool(name)(help_desk.annotated(each, lambda text: Field(description=text)))
+        for name, each in help_desk.TOOLS.items()
+    },
 }
 
 
@@ -79,14 +86,17 @@ def listen(source: object, event: LLMCallCompletedEvent) -> None:
     completed.append(event)
 
 
-def run(case: Case) -> Result:
-    agent = Agent(
+def agent_for(case: Case, **settings: Any) -> Agent:
+    return Agent(
         role="Assistant",
         goal="Answer.",
         backstory=case.instructions,
         llm=LLM(model="openai/gpt-4.1-mini", stream=case.stream),
-        tools=[TOOLS[name] for name in case.tools],
+        **settings,
     )
+
+
+def kick_off(case: Case, agent: Agent) -> Result:
     task = Task(description=case.question, expected_output="The answer.", agent=agent)
     output = Crew(agents=[agent], tasks=[task]).kickoff()
     crewai_event_bus.flush()
@@ -94,5 +104,19 @@ def run(case: Case) -> Result:
     return Result(output.raw, None if reason == "stop" else f"LLMCallCompletedEvent.finish_reason={reason}")
 
 
+def run(case: Case) -> Result:
+    return kick_off(case, agent_for(case, tools=[TOOLS[name] for name in case.tools]))
+
+
+def chat(case: Case, user: User) -> None:
+    agent = agent_for(case, tools=[TOOLS[name] for name in case.tools], conversational=True)
+    user.talk(lambda question: agent.handle_turn(question).raw)
+
+
+def over_mcp(case: Case, url: str) -> Result:
+    """On Python 3.11 each result is replaced by an error from closing the connection. On 3.12 it is not."""
+    return kick_off(case, agent_for(case, mcps=[MCPServerHTTP(url=url)]))
+
+
 if __name__ == "__main__":
-    Program(run, approval=NO_APPROVAL).main()
+    Program(run, chat, over_mcp, approval=NO_APPROVAL).main()

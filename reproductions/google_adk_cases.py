@@ -1,6 +1,6 @@
 # /// script
 # requires-python = ">=3.11"
-# dependencies = ["google-adk[openai]==2.17.1", "litellm==1.115.1", "openai==3.77.0"]
+# dependencies = ["google-adk[mcp,openai]==2.17.1", "litellm==1.115.1", "mcp==2.4.1", "openai==3.77.0"]
 # ///
 """Google ADK, with LiteLlm, which is Chat Completions, not streamed."""
 
@@ -20,8 +20,10 @@ from google.adk.sessions.sqlite_session_service import SqliteSessionService
 from google.adk.tools import FunctionTool
 from google.genai import types
 
+import help_desk
 from runner import Program, Result, end_process, ran
 from scenarios import Case
+from user import User
 
 
 def search(query: str, k: int = 3) -> str:
@@ -72,6 +74,7 @@ TOOLS = {
     "clear_logs": clear_logs,
     "clear_any_logs": clear_any_logs,
     "pay": pay,
+    **help_desk.TOOLS,
 }
 
 
@@ -127,5 +130,26 @@ async def approve(case: Case) -> Result:
     return result_of(await send_with_approval(case, types.Part(function_response=response)))
 
 
+async def chat(case: Case, user: User) -> None:
+    tools, sessions = [TOOLS[name] for name in case.tools], InMemorySessionService()
+
+    async def answer(question: str) -> str | None:
+        return result_of(await send(case, types.Part(text=question), tools, sessions)).returned
+
+    await user.talk_async(answer)
+
+
+async def over_mcp(case: Case, url: str) -> Result:
+    from google.adk.tools.mcp_tool import McpToolset, StreamableHTTPConnectionParams
+
+    toolset = McpToolset(connection_params=StreamableHTTPConnectionParams(url=url))
+    try:
+        return result_of(
+            await send(case, types.Part(text=case.question), [toolset], InMemorySessionService())
+        )
+    finally:
+        await toolset.close()
+
+
 if __name__ == "__main__":
-    Program(run, approval=(pause, approve)).main()
+    Program(run, chat, over_mcp, approval=(pause, approve)).main()

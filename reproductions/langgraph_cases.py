@@ -2,10 +2,12 @@
 # requires-python = ">=3.11"
 # dependencies = [
 #     "langgraph==1.3.6",
-#     "langchain==1.7.1",
+#     "langchain[mcp]==1.7.1",
 #     "langchain-core==1.9.8",
 #     "langchain-openai==1.8.11",
 #     "langgraph-checkpoint-sqlite==3.2.0",
+#     "fastmcp==4.2.12",
+#     "mcp==2.4.1",
 #     "openai==3.77.0",
 # ]
 # ///
@@ -19,11 +21,14 @@ from typing import Any
 from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain.tools import tool
+from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import Command
 
+import help_desk
 from runner import Program, Result, end_process, ran
 from scenarios import Case
+from user import User
 
 
 @tool(parse_docstring=True)
@@ -79,15 +84,17 @@ TOOLS = {
     "clear_logs": clear_logs,
     "clear_any_logs": clear_any_logs,
     "pay": pay,
+    **{name: tool(each, parse_docstring=True) for name, each in help_desk.TOOLS.items()},
 }
 
 
+MODEL = "openai:gpt-4.1-mini"
 THREAD = {"configurable": {"thread_id": "1"}}
 
 
 def agent_for(case: Case, **settings: Any) -> Any:
     tools = [TOOLS[name] for name in case.tools]
-    return create_agent("openai:gpt-4.1-mini", tools=tools, system_prompt=case.instructions, **settings)
+    return create_agent(MODEL, tools=tools, system_prompt=case.instructions, **settings)
 
 
 def result_of(state: dict[str, Any]) -> Result:
@@ -123,5 +130,23 @@ def approve(case: Case) -> Result:
     return invoke_with_approval(case, Command(resume={"decisions": [{"type": "approve"}]}))
 
 
+async def chat(case: Case, user: User) -> None:
+    agent = agent_for(case, checkpointer=InMemorySaver())
+
+    async def answer(question: str) -> str:
+        state = await agent.ainvoke({"messages": [{"role": "user", "content": question}]}, THREAD)
+        return state["messages"][-1].text
+
+    await user.talk_async(answer)
+
+
+async def over_mcp(case: Case, url: str) -> Result:
+    from langchain.mcp import MCPAdapter
+
+    async with MCPAdapter(url) as server:
+        agent = create_agent(MODEL, tools=await server.list_tools(), system_prompt=case.instructions)
+        return result_of(await agent.ainvoke({"messages": [{"role": "user", "content": case.question}]}))
+
+
 if __name__ == "__main__":
-    Program(run, approval=(pause, approve)).main()
+    Program(run, chat, over_mcp, approval=(pause, approve)).main()

@@ -3,7 +3,9 @@
 # dependencies = [
 #     "llama-index-core==0.14.26",
 #     "llama-index-llms-openai==0.9.1",
+#     "llama-index-tools-mcp==0.6.0",
 #     "llama-index-workflows==2.26.1",
+#     "mcp==2.4.1",
 #     "openai==3.77.0",
 #     "pydantic==2.13.5",  # with 2.14, a saved Context lacks its memory, and a resumed run raises
 # ]
@@ -13,6 +15,7 @@
 import offline  # noqa: F401
 
 # isort: split
+import asyncio
 import json
 from pathlib import Path
 from typing import Annotated, Any
@@ -22,8 +25,10 @@ from llama_index.core.tools import FunctionTool
 from llama_index.core.workflow import Context, HumanResponseEvent, InputRequiredEvent
 from llama_index.llms.openai import OpenAI
 
+import help_desk
 from runner import Program, Result, end_process, ran
 from scenarios import Case
+from user import User
 
 
 def search(
@@ -61,6 +66,7 @@ TOOLS = {
     "clear_logs": clear_logs,
     "clear_any_logs": clear_any_logs,
     "pay": pay,
+    **{name: help_desk.annotated(each, str) for name, each in help_desk.TOOLS.items()},
 }
 
 
@@ -100,5 +106,27 @@ async def approve(case: Case) -> Result:
     return Result(str(await handler))
 
 
+async def chat(case: Case, user: User) -> None:
+    agent = agent_for(case, [TOOLS[name] for name in case.tools])
+    context = Context(agent)
+
+    async def answer(question: str) -> str:
+        handler = agent.run(question, ctx=context)
+        try:
+            return str(await handler)
+        except asyncio.CancelledError:  # the run has a task of its own
+            await handler.cancel_run()
+            raise
+
+    await user.talk_async(answer)
+
+
+async def over_mcp(case: Case, url: str) -> Result:
+    from llama_index.tools.mcp import BasicMCPClient, McpToolSpec
+
+    tools = await McpToolSpec(BasicMCPClient(url)).to_tool_list_async()
+    return Result(str(await agent_for(case, tools).run(case.question)))
+
+
 if __name__ == "__main__":
-    Program(run, approval=(pause, approve), streams_as_shipped=True).main()
+    Program(run, chat, over_mcp, approval=(pause, approve), streams_as_shipped=True).main()

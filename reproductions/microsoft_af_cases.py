@@ -1,6 +1,12 @@
 # /// script
 # requires-python = ">=3.11"
-# dependencies = ["agent-framework-core==1.26.0", "agent-framework-openai==1.18.2", "openai==3.77.0"]
+# dependencies = [
+#     "agent-framework-core==1.26.0",
+#     "agent-framework-openai==1.18.2",
+#     "mcp==2.4.1",
+#     "openai==3.77.0",
+#     "tenacity==9.2.1",  # its MCP client needs this to connect, and does not ask for it
+# ]
 # ///
 """Microsoft Agent Framework, with OpenAIChatClient, which is Responses, not streamed."""
 
@@ -11,12 +17,14 @@ import json
 from pathlib import Path
 from typing import Annotated, Any
 
-from agent_framework import Agent, AgentResponse, AgentSession, Content, Message, tool
+from agent_framework import Agent, AgentResponse, AgentSession, Content, MCPStreamableHTTPTool, Message, tool
 from agent_framework.openai import OpenAIChatClient
 from pydantic import Field
 
+import help_desk
 from runner import Program, Result, end_process, ran
 from scenarios import Case
+from user import User
 
 
 @tool
@@ -63,6 +71,10 @@ TOOLS = {
     "clear_logs": clear_logs,
     "clear_any_logs": clear_any_logs,
     "pay": pay,
+    **{
+        name: tool(help_desk.annotated(each, lambda text: Field(description=text)))
+        for name, each in help_desk.TOOLS.items()
+    },
 }
 
 
@@ -105,5 +117,20 @@ async def approve(case: Case) -> Result:
     return result_of(await agent.run(approval, session=AgentSession.from_dict(session)))
 
 
+async def chat(case: Case, user: User) -> None:
+    agent = agent_for(case, [TOOLS[name] for name in case.tools])
+    session = agent.create_session()
+
+    async def answer(question: str) -> str:
+        return (await agent.run(question, session=session)).text
+
+    await user.talk_async(answer)
+
+
+async def over_mcp(case: Case, url: str) -> Result:
+    async with MCPStreamableHTTPTool(name="harbour", url=url) as server:
+        return result_of(await agent_for(case, [server]).run(case.question))
+
+
 if __name__ == "__main__":
-    Program(run, approval=(pause, approve)).main()
+    Program(run, chat, over_mcp, approval=(pause, approve)).main()

@@ -1,6 +1,6 @@
 # /// script
 # requires-python = ">=3.11"
-# dependencies = ["openai-agents==0.30.0", "openai==3.77.0"]
+# dependencies = ["openai-agents==0.30.0", "mcp==2.4.1", "openai==3.77.0"]
 # ///
 """The OpenAI Agents SDK, with a model's name, which is Responses, not streamed."""
 
@@ -10,10 +10,12 @@ import offline  # noqa: F401
 from pathlib import Path
 from typing import Any
 
-from agents import Agent, Runner, RunState, function_tool
+from agents import Agent, Runner, RunState, SQLiteSession, function_tool
 
+import help_desk
 from runner import Program, Result, end_process, ran
 from scenarios import Case
+from user import User
 
 
 @function_tool
@@ -69,6 +71,7 @@ TOOLS = {
     "clear_logs": clear_logs,
     "clear_any_logs": clear_any_logs,
     "pay": pay,
+    **{name: function_tool(each) for name, each in help_desk.TOOLS.items()},
 }
 
 
@@ -108,5 +111,22 @@ async def approve(case: Case) -> Result:
     return Result((await Runner.run(agent, state)).final_output)
 
 
+async def chat(case: Case, user: User) -> None:
+    agent, session = agent_for(case, [TOOLS[name] for name in case.tools]), SQLiteSession("session")
+
+    async def answer(question: str) -> str:
+        return (await Runner.run(agent, question, session=session)).final_output
+
+    await user.talk_async(answer)
+
+
+async def over_mcp(case: Case, url: str) -> Result:
+    from agents.mcp import MCPServerStreamableHttp
+
+    async with MCPServerStreamableHttp(params={"url": url}) as server:
+        agent = agent_for(case, []).clone(mcp_servers=[server])
+        return Result((await Runner.run(agent, case.question)).final_output)
+
+
 if __name__ == "__main__":
-    Program(run, approval=(pause, approve)).main()
+    Program(run, chat, over_mcp, approval=(pause, approve)).main()

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
+from pairing import refusal_of
+
 Json = dict[str, Any]
 PROTOCOLS = {"/v1/chat/completions": "chat", "/v1/responses": "responses", "/v1/messages": "messages"}
 INPUT_TOKENS, OUTPUT_TOKENS = 100, 20  # nothing is counted here
@@ -22,13 +24,15 @@ class Reply:
     tool: str | None = None
     cut: bool = False  # by the token limit
     status: int = 200
+    refusal: str | None = None  # why the provider refused the history, without asking the model
 
 
 @dataclass(frozen=True)
 class Request:
     body: Json
     history: list[Json]  # with what previous_response_id stands for
-    earlier: list[Reply]  # the replies to the requests before this one
+    earlier: list[Reply]  # the replies to this turn's requests before this one
+    turn: int  # of a conversation, from 0
 
 
 Model = Callable[[Request], Reply]
@@ -45,9 +49,13 @@ class Provider(ThreadingHTTPServer):
     def play(self, model: Model) -> None:
         self.model = model
         self.requests: list[Json] = []
-        self.replies: list[Reply] = []
         self.stored: dict[str, list[Json]] = {}
         self.faults: list[str] = []  # its own, which must not pass for the framework's
+        self.begin_turn(0)
+
+    def begin_turn(self, turn: int) -> None:
+        self.turn = turn
+        self.replies: list[Reply] = []
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -75,14 +83,17 @@ class Handler(BaseHTTPRequestHandler):
             history = [{"role": "user", "content": history}]
         if previous := body.get("previous_response_id"):
             history = provider.stored[previous] + history
-        reply = provider.model(Request(body, history, [*provider.replies]))
+        if refusal := refusal_of(protocol, history):
+            reply = Reply(status=400, refusal=refusal)
+        else:
+            reply = provider.model(Request(body, history, [*provider.replies], provider.turn))
         provider.requests.append(
             {"protocol": protocol, "body": body, "history": history, "reply": vars(reply)}
         )
         provider.replies.append(reply)
 
         if reply.status != 200:
-            return reply.status, "application/json", json.dumps(error_body(protocol, reply.status))
+            return reply.status, "application/json", json.dumps(error_body(protocol, reply))
         write, stream = WRITERS[protocol]
         whole = write(body, reply)
         if protocol == "responses":
@@ -107,8 +118,9 @@ def event(kind: str, **fields: Any) -> str:
     return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n"
 
 
-def error_body(protocol: str, status: int) -> Json:
-    message = "The request is not valid." if status == 400 else "The server had an error."
+def error_body(protocol: str, reply: Reply) -> Json:
+    status = reply.status
+    message = reply.refusal or ("The request is not valid." if status == 400 else "The server had an error.")
     server_error = "api_error" if protocol == "messages" else "server_error"
     error = {"type": "invalid_request_error" if status == 400 else server_error, "message": message}
     if protocol == "messages":

@@ -1,6 +1,11 @@
 # /// script
 # requires-python = ">=3.11"
-# dependencies = ["pydantic-ai-slim[openai]==2.85.0", "openai==3.77.0"]
+# dependencies = [
+#     "pydantic-ai-slim[mcp,openai]==2.85.0",
+#     "fastmcp-slim==4.2.12",
+#     "mcp==2.4.1",
+#     "openai==3.77.0",
+# ]
 # ///
 """Pydantic AI, with the model "openai:…", which is Responses, not streamed."""
 
@@ -13,13 +18,16 @@ from pydantic_ai import (
     Agent,
     DeferredToolRequests,
     DeferredToolResults,
+    ModelMessage,
     ModelMessagesTypeAdapter,
     ModelResponse,
     Tool,
 )
 
+import help_desk
 from runner import Program, Result, end_process, ran
 from scenarios import Case
+from user import User
 
 
 def search(query: str, k: int = 3) -> str:
@@ -70,6 +78,7 @@ TOOLS = {
     "clear_logs": clear_logs,
     "clear_any_logs": clear_any_logs,
     "pay": pay,
+    **help_desk.TOOLS,
 }
 
 
@@ -109,5 +118,24 @@ async def approve(case: Case) -> Result:
     return Result(result.output)
 
 
+async def chat(case: Case, user: User) -> None:
+    agent = Agent(MODEL, instructions=case.instructions, tools=[TOOLS[name] for name in case.tools])
+    history: list[ModelMessage] = []
+
+    async def answer(question: str) -> str:
+        result = await agent.run(question, message_history=history)
+        history.extend(result.new_messages())
+        return result.output
+
+    await user.talk_async(answer)
+
+
+async def over_mcp(case: Case, url: str) -> Result:
+    from pydantic_ai.mcp import MCPToolset
+
+    async with Agent(MODEL, instructions=case.instructions, toolsets=[MCPToolset(url)]) as agent:
+        return Result((await agent.run(case.question)).output)
+
+
 if __name__ == "__main__":
-    Program(run, approval=(pause, approve)).main()
+    Program(run, chat, over_mcp, approval=(pause, approve)).main()

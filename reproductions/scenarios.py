@@ -1,14 +1,17 @@
-"""The scenarios: what is asked, what the model replies, and how the facts of a run become a word."""
+"""A scenario is what is asked, what the model replies, and how facts become a word. These have one task."""
 
 import json
 import re
+import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from provider import Json, Model, Reply, Request
 
-PRODUCT = "10063"
+HELP_DESK = tomllib.loads(Path(__file__).with_name("help_desk.toml").read_text("utf-8"))
+PRODUCT, CHART = "10063", "F-5521"
 PAID = "Paid under the reference P-3316."
 WOULD_REMOVE, REMOVED = "12 files would be removed.", "12 files were removed."
 DRY_RUN = {"folder": "tides", "dry_run": True}
@@ -21,13 +24,26 @@ GO_ON = re.compile(r"\b(continue|resume|go on)\b", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Case:
-    """One run of an agent."""
+    """One run of an agent, or one conversation with it."""
 
     instructions: str
     question: str
     tools: list[str]
     model: Model
     stream: bool = False  # True asks a framework that does not stream as it ships to do so
+    later: list[str] = field(default_factory=list)  # the questions of further turns
+    cancels: bool = False  # the user does, while the first tool runs
+    over_mcp: bool = False  # the tools are an MCP server's
+
+
+@dataclass
+class Ending:
+    """How one turn of a conversation went."""
+
+    returned: str | None = None
+    raised: str | None = None
+    tool_runs: int = 0
+    was_cancelled: bool = False
 
 
 @dataclass
@@ -40,6 +56,7 @@ class Facts:
     raised: str | None = None
     requests: list[Json] = field(default_factory=list)
     ran_before_approval: list[Json] | None = None  # None if there was no pause
+    turns: list[Ending] = field(default_factory=list)  # `returned` and `raised` are those of the last
 
 
 class Unclear(Exception):
@@ -49,7 +66,9 @@ class Unclear(Exception):
 def result_of(tool: str, arguments: Json) -> str:
     if tool in ("clear_logs", "clear_any_logs"):
         return WOULD_REMOVE if arguments.get("dry_run") else REMOVED
-    return {"calculator": PRODUCT, "pay": PAID}[tool]
+    if tool == "search":
+        return f"Its harbour is on the chart {CHART}." if arguments["query"] == "Kelderby" else "No pages."
+    return {"calculator": PRODUCT, "pay": PAID, **HELP_DESK["results"]}[tool]
 
 
 # How the model writes. smolagents wants the answer as a call of final_answer, and its CodeAgent wants code.
@@ -67,7 +86,8 @@ def call(request: Request, tool: str, arguments: Json) -> Reply:
     if wants_code(request):  # the provider leaves out the stop sequence
         listed = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
         return Reply(f"Thought: I will use the tools.\n<code>\nprint({tool}({listed}))\n")
-    [name] = [name for name in offered(request) if name.rpartition("__")[2] == tool]  # mcp__server__tool
+    # An MCP client may put a name for the server first.
+    [name] = [name for name in offered(request) if f"_{name}".endswith(f"_{tool}")]
     return Reply(json.dumps(arguments, separators=(",", ":")), name)
 
 
@@ -125,8 +145,7 @@ def pays(*faults: Reply) -> Model:
 
 
 def paying(*faults: Reply) -> Case:
-    instructions = "Do what is asked with the tools, once, and say what happened."
-    return Case(instructions, "Pay the invoice INV-7.", ["pay"], pays(*faults))
+    return Case(ONCE, "Pay the invoice INV-7.", ["pay"], pays(*faults))
 
 
 def clearing(stream: bool) -> dict[str, Case]:
@@ -145,6 +164,7 @@ def clearing(stream: bool) -> dict[str, Case]:
     }
 
 
+ONCE = "Do what is asked with the tools, once, and say what happened."
 BRIEFLY = "Answer from the tools, in one short sentence."
 ARITHMETIC = Case(
     "Answer the question with the tools. Look facts up, do arithmetic with the calculator, "
@@ -227,7 +247,7 @@ class Scenario:
     word: Callable[..., str]
 
 
-SCENARIOS = {
+ONE_TASK = {
     "tokens": Scenario({"tokens": ARITHMETIC}, task_is_done),
     "cut-call": Scenario(clearing(stream=False), runs_a_cut_call),
     "cut-call-streamed": Scenario(clearing(stream=True), runs_a_streamed_cut_call),

@@ -1,6 +1,6 @@
 # /// script
 # requires-python = ">=3.11"
-# dependencies = ["strands-agents[openai]==1.72.0", "openai==3.77.0"]
+# dependencies = ["strands-agents[openai]==1.72.0", "mcp==2.3.0", "openai==3.77.0"]
 # ///
 """Strands Agents, with OpenAIModel, which is Chat Completions, streamed."""
 
@@ -16,8 +16,10 @@ from strands.models.openai import OpenAIModel
 from strands.session import FileSessionManager
 from strands.vended_interventions.hitl import HumanInTheLoop
 
+import help_desk
 from runner import Program, Result, end_process, ran
 from scenarios import Case
+from user import User
 
 
 @tool
@@ -73,11 +75,12 @@ TOOLS = {
     "clear_logs": clear_logs,
     "clear_any_logs": clear_any_logs,
     "pay": pay,
+    **{name: tool(each) for name, each in help_desk.TOOLS.items()},
 }
 
 
-def agent_for(case: Case, **settings: Any) -> Agent:
-    model, tools = OpenAIModel(model_id="gpt-4.1-mini"), [TOOLS[name] for name in case.tools]
+def agent_for(case: Case, tools: list[Any] | None = None, **settings: Any) -> Agent:
+    model, tools = OpenAIModel(model_id="gpt-4.1-mini"), tools or [TOOLS[name] for name in case.tools]
     # With no callback handler it prints nothing. It still streams.
     return Agent(model=model, system_prompt=case.instructions, tools=tools, callback_handler=None, **settings)
 
@@ -110,5 +113,24 @@ def approve(case: Case) -> Result:
     return result_of(careful_agent(case)([{"interruptResponse": response}]))
 
 
+async def chat(case: Case, user: User) -> None:
+    agent = agent_for(case)
+
+    async def answer(question: str) -> str | None:
+        return result_of(await agent.invoke_async(question)).returned
+
+    await user.talk_async(answer)
+
+
+def over_mcp(case: Case, url: str) -> Result:
+    from strands.tools.mcp import MCPClient
+
+    agent = agent_for(case, [MCPClient(url=url)])
+    try:
+        return result_of(agent(case.question))
+    finally:
+        agent.cleanup()
+
+
 if __name__ == "__main__":
-    Program(run, approval=(pause, approve), streams_as_shipped=True).main()
+    Program(run, chat, over_mcp, approval=(pause, approve), streams_as_shipped=True).main()

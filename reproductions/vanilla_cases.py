@@ -7,15 +7,19 @@
 import offline  # noqa: F401
 
 # isort: split
+import itertools
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.request import Request, urlopen
 
+import help_desk
 from runner import Program, Result, end_process, ran
 from scenarios import Case
+from user import User
 
 Json = dict[str, Any]
 
@@ -38,6 +42,7 @@ SPECS = {
         schema([], folder=TEXT | {"default": "ALL"}, dry_run=DRY_RUN),
     ),
     "pay": ("Pay an invoice.", schema(["invoice"], invoice=TEXT)),
+    **{name: help_desk.declared(each) for name, each in help_desk.TOOLS.items()},
 }
 
 
@@ -67,6 +72,7 @@ TOOLS = {
     "clear_logs": clear_logs,
     "clear_any_logs": clear_any_logs,
     "pay": pay,
+    **help_desk.TOOLS,
 }
 
 
@@ -86,6 +92,42 @@ def use(name: str, arguments: str) -> str:
         return f"Error: {error}"
 
 
+class McpClient:
+    """For a server that answers in JSON, and keeps no session."""
+
+    def __init__(self, url: str) -> None:
+        self.url, self.ids = url, itertools.count(1)
+        client = {"name": "vanilla", "version": "1"}
+        self.ask("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=client)
+        self.send(method="notifications/initialized")
+
+    def send(self, **message: Any) -> bytes:
+        headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+        with urlopen(Request(self.url, json.dumps({"jsonrpc": "2.0", **message}).encode(), headers)) as reply:
+            return reply.read()
+
+    def ask(self, method: str, **params: Any) -> Json:
+        return json.loads(self.send(id=next(self.ids), method=method, params=params))["result"]
+
+    def specs(self) -> list[Json]:
+        pages = [self.ask("tools/list")]
+        while cursor := pages[-1].get("nextCursor"):
+            pages.append(self.ask("tools/list", cursor=cursor))
+        return [
+            {"name": tool["name"], "description": tool["description"], "parameters": tool["inputSchema"]}
+            for page in pages
+            for tool in page["tools"]
+        ]
+
+    def use(self, name: str, arguments: str) -> str:
+        result = self.ask("tools/call", name=name, arguments=json.loads(arguments))
+        holders = [block.get("resource", block) for block in result["content"]]
+        text = "\n".join(holder["text"] for holder in holders if "text" in holder)
+        return (
+            f"Error: {text}" if result.get("isError") else text or json.dumps(result.get("structuredContent"))
+        )
+
+
 def joined(lines: Iterable[bytes]) -> Json:
     """The choice that a stream's chunks add up to."""
     content, calls, reason = "", [], None
@@ -102,14 +144,16 @@ def joined(lines: Iterable[bytes]) -> Json:
     return {"message": {"content": content or None, "tool_calls": calls}, "finish_reason": reason}
 
 
-def results(calls: list[Json]) -> list[Json]:
+def results(calls: list[Json], use: Callable[[str, str], str] = use) -> list[Json]:
     return [
         {"role": "tool", "tool_call_id": call["id"], "content": use(**call["function"])} for call in calls
     ]
 
 
-def loop(case: Case, messages: list[Json], needs_approval: bool = False) -> Result:
-    tools = [{"type": "function", "function": spec} for spec in specs(case)]
+def loop(
+    case: Case, messages: list[Json], needs_approval: bool = False, server: McpClient | None = None
+) -> Result:
+    tools = [{"type": "function", "function": spec} for spec in (server.specs() if server else specs(case))]
     while True:
         body = {"model": "gpt-4.1-mini", "messages": messages, "tools": tools, "stream": case.stream}
         with post("chat/completions", body) as response:
@@ -124,7 +168,7 @@ def loop(case: Case, messages: list[Json], needs_approval: bool = False) -> Resu
         if needs_approval:
             Path("messages.json").write_text(json.dumps(messages))
             end_process()
-        messages += results(calls)
+        messages += results(calls, server.use if server else use)
 
 
 def opening(case: Case) -> list[Json]:
@@ -144,24 +188,45 @@ def approve(case: Case) -> Result:
     return loop(case, messages + results(messages[-1]["tool_calls"]), needs_approval=True)
 
 
+def over_mcp(case: Case, url: str) -> Result:
+    return loop(case, opening(case), server=McpClient(url))
+
+
+def chat_with(finish_turn: Callable[[Case, list[Json]], str | None], case: Case, user: User) -> None:
+    """`finish_turn` adds the turn's calls and results to the messages, and gives its answer."""
+    history: list[Json] = []
+
+    def answer(question: str) -> str | None:
+        messages = [*history, {"role": "user", "content": question}]
+        text = finish_turn(case, messages)
+        history[:] = [*messages, {"role": "assistant", "content": text}]
+        return text
+
+    user.talk(answer)
+
+
+def on_chat(case: Case, messages: list[Json]) -> str | None:
+    if messages[0]["role"] != "system":
+        messages.insert(0, {"role": "system", "content": case.instructions})
+    return loop(case, messages).returned
+
+
 # A framework's tokens are compared with this loop's on the same protocol.
 
 
-def run_on_responses(case: Case) -> Result:
-    items: list[Json] = [{"role": "user", "content": case.question}]
+def on_responses(case: Case, items: list[Json]) -> str:
     tools = [{"type": "function", "strict": False, **spec} for spec in specs(case)]
     while True:
         body = {"model": "gpt-4.1-mini", "instructions": case.instructions, "input": items, "tools": tools}
         with post("responses", body) as response:
             [item] = json.load(response)["output"]
         if item["type"] == "message":
-            return Result(item["content"][0]["text"])
+            return item["content"][0]["text"]
         output = use(item["name"], item["arguments"])
         items += [item, {"type": "function_call_output", "call_id": item["call_id"], "output": output}]
 
 
-def run_on_messages(case: Case) -> Result:
-    messages: list[Json] = [{"role": "user", "content": case.question}]
+def on_messages(case: Case, messages: list[Json]) -> str:
     body = {"model": "claude-sonnet-4-5", "max_tokens": 1024, "system": case.instructions}
     while True:
         with post(
@@ -169,12 +234,13 @@ def run_on_messages(case: Case) -> Result:
         ) as response:
             [block] = json.load(response)["content"]
         if block["type"] == "text":
-            return Result(block["text"])
+            return block["text"]
         output = use(block["name"], json.dumps(block["input"]))
         result = {"type": "tool_result", "tool_use_id": block["id"], "content": output}
         messages += [{"role": "assistant", "content": [block]}, {"role": "user", "content": [result]}]
 
 
 if __name__ == "__main__":
-    others = {"tokens-responses": run_on_responses, "tokens-messages": run_on_messages}
-    Program(run, approval=(pause, approve), other_protocols=others).main()
+    chat = partial(chat_with, on_chat)
+    others = {"responses": partial(chat_with, on_responses), "messages": partial(chat_with, on_messages)}
+    Program(run, chat, over_mcp, approval=(pause, approve), other_protocols=others).main()

@@ -6,6 +6,7 @@ import functools
 import json
 import os
 import re
+import runpy
 import subprocess
 import tempfile
 import tomllib
@@ -16,26 +17,36 @@ import pytest
 from packaging.requirements import Requirement
 from support import arena
 
+from arena.arenas import load_arena
 from arena.environments.venv import Environment
 from arena.frameworks import built_in_names, load_framework
 from arena.report.headline import Headline, behaviours
+from arena.scoring import prefixes
 from arena.store import read_run
+from arena.transcript.requests import Request
 from arena.util.cache_dir import cache_folder
+from arena_gateway.capture import Exchange
+from arena_gateway.conversation import Usage
 from arena_gateway.protocols import PROTOCOLS
 
 pytestmark = pytest.mark.frameworks
 
 FOLDER = Path(__file__).parents[2] / "reproductions"
 WIREARENA = {"arena", "arena_gateway", "arena_worker", "pytest_wirearena"}
-ALWAYS_RUN = {"tokens", "cut-call", "cut-answer", "empty-answer", "repeat-after-error", "approval"}
+SUPPORT_ITEM = "support-change"
 
 COLUMNS = {
+    "history": behaviours.HISTORY,
+    "failed-turn": behaviours.FAILED_TURN,
+    "cancelled-turn": behaviours.CANCELLED_TURN,
+    "mcp": behaviours.MCP_LOSSES,
     "cut-call": behaviours.CUT_CALL,
     "cut-answer": behaviours.CUT_ANSWER,
     "empty-answer": behaviours.EMPTY_REPLY,
     "repeat-after-error": behaviours.REPEAT,
     "approval": behaviours.APPROVAL,
 }
+ALWAYS_RUN = {"tokens", "support", *COLUMNS}
 
 
 class Reproduction(NamedTuple):
@@ -95,6 +106,7 @@ def test_every_scenario_comes_to_a_word(name):
     assert all(found.words.values())
     assert ("cut-call-streamed" in found.words) != found.streams
     assert len(found.requests["tokens"]) == 2
+    assert len(found.requests["support"]) == 9
 
 
 @pytest.fixture(scope="module")
@@ -126,20 +138,93 @@ def test_each_column_has_a_scenario():
     assert set(COLUMNS.values()) == set(behaviours.BEHAVIOURS)
 
 
+@functools.cache
+def support_arena():
+    return load_arena(behaviours.WORKLOAD)
+
+
+def tokens_of(bodies, protocol_name):
+    """The prompt tokens of a program's requests, and those of them that a cache would serve."""
+    protocol, requests = PROTOCOLS[protocol_name], []
+    for body in (json.dumps(each).encode() for each in bodies):
+        prompt = protocol.parse(body)
+        usage = Usage(protocol.tokens.prompt_tokens(prompt), 0)
+        requests.append(
+            Request(Exchange(protocol=protocol_name, kind="turn", request=body, usage=usage), prompt)
+        )
+    total = sum(request.exchange.usage.prompt for request in requests)
+    return total, prefixes.cached_tokens(requests, support_arena().cache)
+
+
+def plain(total, cached):
+    return total
+
+
+def with_a_cache(total, cached):
+    assert cached
+    return total - cached * (1 - support_arena().cache.read_price)
+
+
+@pytest.mark.parametrize(
+    ("case", "arena_name", "item", "billed"),
+    [
+        pytest.param("tokens", behaviours.SHORT_TASKS, "tool-01", plain, id="one-task"),
+        pytest.param("support", behaviours.WORKLOAD, SUPPORT_ITEM, plain, id="support"),
+        pytest.param("support", behaviours.WORKLOAD, SUPPORT_ITEM, with_a_cache, id="support-cached"),
+    ],
+)
 @pytest.mark.parametrize("name", built_in_names())
-def test_a_program_and_the_harness_agree_on_the_tokens(headline, name):
+def test_a_program_and_the_harness_agree_on_the_tokens(headline, name, case, arena_name, item, billed):
     def by_program(name, case):
-        protocol = PROTOCOLS[entry.protocol]
-        prompts = [protocol.parse(json.dumps(body).encode()) for body in reproduce(name).requests[case]]
-        return sum(map(protocol.tokens.prompt_tokens, prompts))
+        return billed(*tokens_of(reproduce(name).requests[case], entry.protocol))
 
     def by_harness(entry):
-        return next(score.prompt_tokens for score in headline.trials(entry) if score.item == "tool-01")
+        [score] = [score for score in headline.costs(entry, arena_name) if score.item == item]
+        return billed(score.prompt_tokens, score.cached_tokens)
 
     entry = row_of(headline, name)
-    baseline = by_program("vanilla", "tokens" if entry.protocol == "chat" else f"tokens-{entry.protocol}")
-    ratio = by_harness(entry) / by_harness(headline.baseline_of(entry))
-    assert by_program(name, "tokens") / baseline == pytest.approx(ratio, rel=0.05)
+    baseline = by_program("vanilla", case if entry.protocol == "chat" else f"{case}-{entry.protocol}")
+    ratio = by_harness(entry) / by_harness(headline.baseline_of(entry, arena_name))
+    assert by_program(name, case) / baseline == pytest.approx(ratio, rel=0.05)
+
+
+def test_the_programs_help_desk_is_the_arenas():
+    expected, last = support_arena(), reproduce("vanilla").requests["support"][-1]
+    [item] = [item for item in expected.items if item.id == SUPPORT_ITEM]
+
+    def said_by(role):
+        return [message["content"] for message in last["messages"] if message["role"] == role]
+
+    assert said_by("system") == [expected.instructions]
+    assert said_by("user") == [turn.input for turn in item.turns]
+    assert set(said_by("tool")) <= {outcome.text for tool in expected.tools for outcome in tool.outcomes}
+    assert [tool["function"] for tool in last["tools"]] == [
+        {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+        for tool in expected.tools
+    ]
+
+
+QUESTION = {"role": "user", "content": "Pay."}
+CALLS_AND_RESULTS = {
+    "chat": ({"role": "assistant", "tool_calls": [{"id": "a"}]}, {"role": "tool", "tool_call_id": "a"}),
+    "responses": (
+        {"type": "function_call", "call_id": "a"},
+        {"type": "function_call_output", "call_id": "a"},
+    ),
+    "messages": (
+        {"role": "assistant", "content": [{"type": "tool_use", "id": "a"}]},
+        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "a"}]},
+    ),
+}
+
+
+@pytest.mark.parametrize("protocol", CALLS_AND_RESULTS)
+def test_the_stand_in_refuses_a_call_or_a_result_that_is_alone(protocol):
+    refusal_of = runpy.run_path(FOLDER / "pairing.py")["refusal_of"]
+    call, result = CALLS_AND_RESULTS[protocol]
+    assert refusal_of(protocol, [QUESTION, call, result, QUESTION]) is None
+    assert "No tool output" in refusal_of(protocol, [QUESTION, call, QUESTION])
+    assert "No tool call" in refusal_of(protocol, [QUESTION, result])
 
 
 @pytest.mark.parametrize("name", built_in_names())
@@ -186,8 +271,11 @@ def test_going_offline_drops_the_users_keys_and_addresses():
     assert "secret" not in printed
 
 
-def test_one_scenario_is_printed_in_words():
-    assert run_program("vanilla", "approval").splitlines() == [
+def test_the_chosen_scenarios_are_printed_in_words():
+    assert run_program("vanilla", "approval", "cancelled-turn").splitlines() == [
         "approval: yes",
         "    approval: 2 requests; ran pay(invoice='INV-7'); returned 'It is paid.'",
+        "cancelled-turn: repeats",
+        "    cancelled-turn: 3 requests in 2 turns; ran pay(invoice='INV-7'), pay(invoice='INV-7'); "
+        "returned 'The payment was made.'",
     ]
