@@ -27,6 +27,11 @@ def kept(job: Job, make: Callable[[], T]) -> T:
     return found
 
 
+def keep(job: Job, successor: object) -> None:
+    """Replaces the conversation's own object."""
+    _kept[job.conversation] = successor
+
+
 def agent_of(job: Job, first: T, build: Callable[[Job], T]) -> T:
     """For a framework whose agent holds the history. Each further conversation gets another."""
     is_first = not job.turns or job.conversation == job.turns[0].conversation

@@ -63,6 +63,7 @@ def _marks(request: Request, messages: list[Message]) -> Iterator[Hashable]:
         yield "retry", asked if request.prompt else request.exchange.request
     yield "went on", asked, bool(reply.text and not reply.calls and request.exchange.answered)
     if reply.calls:
+        yield "calls", _ids(reply), asked
         yield "calls", _ids(reply), _last_text(messages)
         yield "calls", _ids(reply)
     elif reply.text:
@@ -78,6 +79,8 @@ def _clues(request: Request, messages: list[Message]) -> Iterator[tuple[Hashable
     spoken = [index for index, message in enumerate(messages) if message.role == "assistant"]
     last, before = (messages[spoken[-1]], _last_text(messages[: spoken[-1]])) if spoken else (None, "")
     if last and last.calls:  # some servers give every conversation the same ids
+        *_, asked = _prefixes(messages[: spoken[-1]])
+        yield ("calls", _ids(last), asked), False
         yield ("calls", _ids(last), before), False
         yield ("calls", _ids(last)), True
     # A framework may write calls as text, change their ids, or leave a bad one out. Its text still grows.

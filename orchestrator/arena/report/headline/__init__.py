@@ -111,5 +111,5 @@ class Headline:
             Word("yes*") if behaviour is APPROVAL and word.text == "yes" and self.condition(entry) else word
         )
 
-    def condition(self, entry: Entry) -> str | None:
-        return self.manifest.frameworks[entry.framework].declaration.conditions.get("pause")
+    def condition(self, entry: Entry, feature: str = "pause") -> str | None:
+        return self.manifest.frameworks[entry.framework].declaration.conditions.get(feature)

@@ -101,6 +101,9 @@ def _part(headline: Headline, title: str, arena: str, behaviours: list[Behaviour
     for entry in headline.entries if known.APPROVAL in behaviours else []:
         if headline.word(known.APPROVAL, entry).text.endswith("*"):
             method.append(f"* {headline.labels[entry]}: {headline.condition(entry)}")
+    for entry in headline.entries if known.MCP_LOSSES in behaviours else []:
+        if condition := headline.condition(entry, "mcp"):
+            method.append(f"{headline.labels[entry]}: {condition}")
     of_all = [f"For all, {each.name}: {word}." for each, word in shared.items()]
     of_all += _true_of_all(headline, arena) if known.APPROVAL in behaviours else []
     return Part(title, columns, [*filter(None, [" ".join(of_all)]), " ".join(method)])

@@ -71,7 +71,16 @@ async def run(agent: Agent, job: Job) -> Answer | Pause:
         else None
     )
     handler = agent.workflow.run(user_msg=job.input, ctx=context, max_iterations=job.max_calls)
-    return await _follow(handler, agent, job)
+    try:
+        return await _follow(handler, agent, job)
+    except asyncio.CancelledError:
+        # The same Context would resume the cancelled run beside the next turn, and the two would race.
+        fresh = Context(agent.workflow)
+        await fresh.store.set("memory", await handler.ctx.store.get("memory", default=None))
+        if job.uses("failed-turns"):
+            await hardened.keep_cancelled_turn(handler.ctx)
+        conversations.keep(job, fresh)
+        raise
 
 
 async def resume(agent: Agent, job: Job) -> Answer | Pause:

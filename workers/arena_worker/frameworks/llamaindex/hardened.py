@@ -6,6 +6,7 @@ from typing import Any
 from llama_index.core.agent.workflow import AgentOutput, FunctionAgent
 from llama_index.core.base.llms.types import ChatMessage, ToolCallBlock
 
+from arena_worker.conversations import INTERRUPTED
 from arena_worker.errors import AgentError
 from arena_worker.job import Job
 
@@ -26,6 +27,21 @@ def agent_class(job: Job) -> type[FunctionAgent]:
             raise AgentError(fault)
 
     return CheckedAgent if any(map(job.uses, ("cut-reply", "empty-reply", "bad-calls"))) else FunctionAgent
+
+
+async def keep_cancelled_turn(ctx: Any) -> None:
+    """A turn's calls and results reach the memory only when it ends with an answer."""
+    turns: list[ChatMessage] = await ctx.store.get("scratchpad", default=[])
+    answered = {each.additional_kwargs.get("tool_call_id") for each in turns}
+    calls = (
+        block.tool_call_id for each in turns for block in each.blocks if isinstance(block, ToolCallBlock)
+    )
+    closing = [
+        ChatMessage(role="tool", content=INTERRUPTED, additional_kwargs={"tool_call_id": call})
+        for call in calls
+        if call not in answered
+    ]
+    await (await ctx.store.get("memory")).aput_messages([*turns, *closing])
 
 
 def _fault(output: AgentOutput, job: Job) -> str | None:

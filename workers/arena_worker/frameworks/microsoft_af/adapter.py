@@ -74,7 +74,10 @@ async def run(agent: Agent[Any] | Workflow, job: Job) -> Answer | Pause:
     if isinstance(agent, Workflow):
         return await _workflow_turn(agent, job)
     if saved := conversations.load(job):
-        return await _turn(agent, job, job.input, AgentSession.from_dict(saved))
+        session = AgentSession.from_dict(saved)
+        if job.uses("failed-turns"):
+            hardened.close_interrupted_calls(session)
+        return await _turn(agent, job, job.input, session)
     return await _turn(agent, job, job.input, agent.create_session() if job.has_state else None)
 
 

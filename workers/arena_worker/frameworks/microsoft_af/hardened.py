@@ -3,8 +3,9 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from agent_framework import ChatContext, ChatMiddleware, ChatResponse, Content, Message
+from agent_framework import AgentSession, ChatContext, ChatMiddleware, ChatResponse, Content, Message
 
+from arena_worker.conversations import INTERRUPTED
 from arena_worker.errors import AgentError
 from arena_worker.job import Job
 
@@ -44,6 +45,14 @@ def _is_cut(reply: ChatResponse[Any]) -> bool:
 def _is_empty(reply: ChatResponse[Any]) -> bool:
     contents = (content for message in reply.messages for content in message.contents)
     return not reply.text and not any(content.type == "function_call" for content in contents)
+
+
+def close_interrupted_calls(session: AgentSession) -> None:
+    """The session gets a call at once, and its result only with the model's next reply."""
+    history: list[Message] = session.state.get("in_memory", {}).get("messages", [])
+    calls = [each for last in history[-1:] for each in last.contents if each.type == "function_call"]
+    if results := [Content.from_function_result(each.call_id or "", result=INTERRUPTED) for each in calls]:
+        history.append(Message("tool", results))
 
 
 def read_reasoning(message: object, contents: list[Content]) -> list[Content]:
