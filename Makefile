@@ -43,7 +43,7 @@ types: $(READY)
 lock: $(READY)
 	$(BIN)/python scripts/lock.py $(filter-out all,$(FRAMEWORK))
 
-BENCHMARKS ?= harness_cpu whole_run commands scale turns mock_gateway proxy
+BENCHMARKS ?= harness_cpu whole_run commands scale turns mock_gateway proxy cassettes
 
 perf: $(READY)
 	@set -e; for name in $(BENCHMARKS); do printf '\n== %s\n' $$name; $(BIN)/python benchmarks/$$name.py; done

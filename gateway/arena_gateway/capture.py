@@ -12,6 +12,7 @@ from arena_gateway.conversation import Reply, Usage
 # capped: past the trial's limits. over_budget: past the run's. miss: not in the recording.
 # broken: the gateway itself failed.
 Kind = Literal["turn", "side", "fault", "invalid", "capped", "over_budget", "miss", "broken"]
+OUR_OWN = ("capped", "over_budget", "miss", "broken")  # the kinds whose reply is the gateway's own words
 # cut: the provider broke off. abandoned: the client left first.
 Ending = Literal["complete", "cut", "abandoned"]
 

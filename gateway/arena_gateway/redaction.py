@@ -15,7 +15,9 @@ Record = TypeVar("Record")
 
 # Allow-lists: a header that nobody thought of is dropped, not kept.
 _REQUEST_HEADERS = re.compile(r"user-agent|[a-z]+-(version|beta)|x-stainless-(retry-count|read-timeout)")
-_RESPONSE_HEADERS = re.compile(r"content-type|retry-after|x-should-retry|[a-z]+-ratelimit-|(x-)?request-id")
+_RESPONSE_HEADERS = re.compile(
+    r"content-type|retry-after|x-should-retry|[a-z]+-ratelimit-|(x-)?request-id|mcp-session-id"
+)
 _HEADER_NAME = re.compile(r"[\w.-]+", re.ASCII)
 _ACCOUNT_ID = re.compile(r"[0-9a-f][0-9a-f-]{19,}")
 _PIECE = rb'"(?:%s)":\s*"((?:[^"\\]++|\\.)*+)"'

@@ -74,10 +74,12 @@ class ToolResult(Struct, frozen=True):
 class Upstream(Struct, frozen=True):
     url: str  # ends in /v1
     key: str | None = None
+    # The keys that a program's variables held, by the stand-ins that took their place. "": it held none.
+    stood_for: dict[str, str] = {}
 
     @property
     def secrets(self) -> list[str]:
-        return [*filter(None, [self.key]), *secrets_in(self.url)]
+        return [*filter(None, [self.key, *self.stood_for.values()]), *secrets_in(self.url)]
 
     def __repr__(self) -> str:
         return "Upstream(...)"  # either field may be a secret

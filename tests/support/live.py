@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import httptools
 
 from arena.own_agent.proxy import Proxy
-from arena.own_agent.recorder import record_traffic
+from arena.recordings.recorder import record_traffic
 from arena.store import read_run
 from arena_gateway.conversation import Call, Reply
 from arena_gateway.protocols import PROTOCOLS
@@ -53,7 +53,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         headers = {name.lower(): value for name, value in self.headers.items()}
-        seen = Seen(self.path, headers, self.rfile.read(int(headers["content-length"])))
+        seen = Seen(self.path, headers, self.rfile.read(int(headers.get("content-length", 0))))
         self.server.seen.append(seen)
         play = self.server.respond(seen)
         is_whole = isinstance(play.body, bytes)
@@ -71,6 +71,8 @@ class _Handler(BaseHTTPRequestHandler):
                     unsent += b"%x\r\n%s\r\n" % (len(part), part)
             self.wfile.write(unsent)
         self.close_connection = play.cut
+
+    do_GET = do_POST
 
     def log_message(self, *_):
         pass

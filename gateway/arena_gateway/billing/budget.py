@@ -14,8 +14,8 @@ CAP_MESSAGES: dict[Cap, str] = {
     "dollars": "The spending cap has been reached.",
     "unpriced": "The model has no known price, so --max-cost cannot bind. Give its price, in dollars for a "
     "million prompt and completion tokens: --price 0.40,1.60.",
-    "unmetered": "The stream did not report the model's reasoning tokens, so --max-cost cannot bind. "
-    'Have the client send "stream_options": {"include_usage": true}.',
+    "unmetered": "A reply did not report all that it was billed for, so --max-cost cannot bind. "
+    'For a stream, have the client send "stream_options": {"include_usage": true}.',
 }
 
 

@@ -91,7 +91,10 @@ def _listing(model: str, upstream_url: str | None) -> "ModelInfo | None":
     """An unknown host may be a proxy for the model's own provider, so there the name decides."""
     from genai_prices.data_snapshot import get_snapshot
 
+    maker = (
+        "openai" if model.startswith("text-embedding-") else None
+    )  # a name that genai-prices does not place
     try:
-        return get_snapshot().find_provider_model(model, provider_at(upstream_url), None, None)[1]
+        return get_snapshot().find_provider_model(model, provider_at(upstream_url), maker, None)[1]
     except LookupError:
         return None

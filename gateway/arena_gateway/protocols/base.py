@@ -47,6 +47,7 @@ class Route(ABC):
 
     NAME: str
     PATH: str  # below /v1
+    PROVIDER: str  # as --upstream names it
     HOME: str  # the address of the provider whose protocol it is
     KEY_VARIABLE: str  # from which its clients read their key
     URL_VARIABLES: Mapping[str, str]  # that point a client at the gateway, and what each adds to its URL
@@ -55,6 +56,7 @@ class Route(ABC):
     REQUEST_ID_HEADER: str
     STREAM_TYPE = sse.CONTENT_TYPE
     STREAMED_FIELDS: Sequence[str] = ()  # patterns for the names of the texts that a stream sends in pieces
+    ONLY_POST = True
     USAGE_FLAVOR = "default"  # genai-prices' name for this form of usage, among those of its provider
 
     # The request
@@ -62,6 +64,13 @@ class Route(ABC):
     def serves(self, path: str) -> bool:
         """Clients disagree on whether a base URL ends in /v1, so it may be left out."""
         return path.removeprefix("/v1") == self.PATH
+
+    def is_for(self, headers: Mapping[str, str]) -> bool:
+        """Whether the request is this provider's, where several have the same path."""
+        return True
+
+    def provider_of(self, path: str) -> str:
+        return self.PROVIDER
 
     def is_near(self, path: str) -> bool:
         """Whether a client of this protocol is likely to have asked for this path, which is not served."""
@@ -78,6 +87,10 @@ class Route(ABC):
     def model_of(self, body: bytes, path: str) -> str:
         return text_at(load(body) or {}, "model")
 
+    def text_for_matching(self, body: bytes, method: str, path: str, query: str) -> bytes:
+        """The body, with whatever else of the request decides its reply."""
+        return body
+
     def form_for_matching(self, request: Json, path: str) -> Json:
         """The request with all that its URL says, and in a fixed order where the order says nothing."""
         return request
@@ -92,6 +105,10 @@ class Route(ABC):
     def read_reply(self, body: bytes) -> Reading:
         """Reads a whole reply or a stream, ours or a provider's. Never raises."""
 
+    def mock_reply(self, body: bytes, method: str, path: str) -> Json | None:
+        """What the mock answers on a route that has no script. None: nothing. May raise ApiError."""
+        return None
+
     def is_answer(self, reading: Reading, body: bytes) -> bool:
         """Whether a reply with the status 200 and no error delivers all that was asked for."""
         return reading.complete
@@ -104,6 +121,10 @@ class Route(ABC):
         return masker.mask_pieces(stream, self.STREAMED_FIELDS)
 
     # Usage
+
+    def is_free(self, method: str, path: str) -> bool:
+        """Whether the provider bills nothing for it, whatever usage its reply may show."""
+        return False
 
     def usage_readers(self, upstream_url: str | None) -> Sequence[str | None]:
         """The addresses of the providers whose way of reporting usage may apply, the likeliest first."""

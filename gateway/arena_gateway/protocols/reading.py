@@ -96,3 +96,9 @@ def result_text(output: object) -> str:
 def holds_media(output: object) -> bool:
     """Whether a tool's result has a part that `result_text` leaves out."""
     return isinstance(output, list) and any(isinstance(part, dict) and "text" not in part for part in output)
+
+
+def with_field(body: bytes, name: str, value: object) -> bytes:
+    """A JSON object with this field, unless it has one. Any other body is left as it is."""
+    fields = load(body)
+    return body if fields is None or name in fields else msgspec.json.encode({name: value} | fields)

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import Receive, Scope, Send
 
 from arena_gateway.conversation import ApiError
-from arena_gateway.protocols import DEFAULT_PROTOCOL, ROUTES, Route
+from arena_gateway.protocols import DEFAULT_PROTOCOL, PROTOCOLS, ROUTES, Route, route_for
 from arena_gateway.protocols.decoding import decode_request
 from arena_gateway.server.control import control_routes
 from arena_gateway.server.session import Session
@@ -50,15 +50,13 @@ class Gateway(FastAPI):
         )
         load_tokenizer()  # now, and not while a reply is being timed
         self._trials: dict[str, TrialSession] = {}
-        self.unserved: dict[str, None] = {}  # routes that clients asked for, and that do not exist
-        self.other_providers: dict[str, None] = {}  # that clients tried to reach
+        self.guests: dict[str, Session] = {}  # by token, like trials, but with no script or tools of ours
         self._host_names = None if host_names is None else {*_LOCAL_NAMES, *host_names}
-        self._default_session = default_session or Session(MockSource())
+        self.default_session = default_session or Session(MockSource())
         self._providers = providers or ProviderConnections()
         self.add_route("/t/{token}/tools/{name}", self._run_tool, ["POST"])
         self.add_route("/t/{token}/turns", self._begin_turns, ["POST"])
         self.add_route("/t/{token}/cancel", self._await_cancel)
-        self.add_route(OTHER_PROVIDERS + "/{name}{rest:path}", self._refuse_provider, ["GET", "POST"])
         self.add_route("/healthz", _health)
         if control_secret:
             self.router.routes += control_routes(self._trials, self._providers, control_secret)
@@ -71,29 +69,38 @@ class Gateway(FastAPI):
         if path == "/mcp" and not token:
             await self._serve_mcp(scope, receive, send)
             return
-        for protocol in ROUTES.values():
-            if protocol.serves(path):
-                break
-        else:
+        headers = read_headers(scope["headers"]) if path else {}
+        protocol = route_for(path, headers)
+        if path.startswith(OTHER_PROVIDERS):
+            name = path.removeprefix(OTHER_PROVIDERS).lstrip("/").partition("/")[0][:64]
+            _note(self.guests.get(token or "", self.default_session).other_providers, name)
+            refusal = ApiError(f"wirearena does not serve the provider that {name} is for.", status=404)
+            await _refuse(ROUTES[DEFAULT_PROTOCOL], refusal)(scope, receive, send)
+            return
+        # A trial is a chat and nothing else.
+        if protocol is None or (token in self._trials and protocol.NAME not in PROTOCOLS):
             await super().__call__(scope, receive, send)
             return
         try:
-            headers = read_headers(scope["headers"])
             if headers.get("upgrade", "").lower() == "websocket":  # on this status, clients fall back to HTTP
-                self._note_unserved(f"WebSocket {scope['path']}")
+                _note(self.default_session.unserved, f"WebSocket {path}")
                 raise ApiError("The gateway takes no WebSocket. Use HTTP.", status=426)
-            if scope["method"] != "POST":
+            if scope["method"] != "POST" and protocol.ONLY_POST:
                 raise ApiError(f"Method Not Allowed: {scope['method']} {scope['path']}", status=405)
+            if not {".", ".."}.isdisjoint(path.split("/")):  # or a key could go to another path of its host
+                raise ApiError("A path may not hold . or .. as a part.", status=404)
             if "origin" in headers:  # any web page can post to a local port, and this one may hold a key
                 raise ApiError("The gateway takes no requests from web pages.", status=403)
             if not (token or self._answers_to(headers.get("host", ""))):
                 raise ApiError(
                     "The gateway does not answer to this Host. Call it by its address.", status=403
                 )
-            session = self._trial(token) if token else self._default_session
+            session = (self.guests.get(token) or self._trial(token)) if token else self.default_session
             query = scope["query_string"].decode("latin-1")
             body = await read_body(receive, headers.get("content-encoding"))
-            await session.handle(Connection(protocol, body, headers, query, receive, send, path=path))
+            await session.handle(
+                Connection(protocol, body, headers, query, receive, send, scope["method"], path)
+            )
         except ApiError as refusal:
             await _refuse(protocol, refusal)(scope, receive, send)
 
@@ -105,16 +112,6 @@ class Gateway(FastAPI):
         with contextlib.suppress(ValueError):
             return bool(ipaddress.ip_address(name.strip("[]")))
         return name.endswith(".localhost")
-
-    def _note_unserved(self, route: str) -> None:
-        if len(self.unserved) < _MOST_UNSERVED:
-            self.unserved[route] = None
-
-    async def _refuse_provider(self, request: Request) -> Response:
-        name = request.path_params["name"][:64]
-        if len(self.other_providers) < _MOST_UNSERVED:
-            self.other_providers[name] = None
-        raise ApiError(f"wirearena does not serve the provider that {name} is for.", status=404)
 
     def _trial(self, token: str) -> TrialSession:
         if trial := self._trials.get(token):
@@ -148,7 +145,7 @@ class Gateway(FastAPI):
         path = request.scope["path"]
         if isinstance(error, HTTPException):
             if error.status_code == 404:
-                self._note_unserved(f"{request.method} {path}")
+                _note(self.default_session.unserved, f"{request.method} {path}")
             error = ApiError(f"{error.detail}: {request.method} {path}", status=error.status_code)
         assert isinstance(error, ApiError)
         near = (route for route in ROUTES.values() if route.is_near(path))
@@ -165,6 +162,11 @@ def _token_and_path(path: str) -> tuple[str | None, str]:
     parts = _TRIAL_PREFIX.match(path)
     assert parts
     return parts[1], parts[2]
+
+
+def _note(seen: dict[str, None], name: str) -> None:
+    if len(seen) < _MOST_UNSERVED:
+        seen[name] = None
 
 
 async def _health(_: Request) -> Response:

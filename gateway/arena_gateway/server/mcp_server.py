@@ -14,6 +14,7 @@ from starlette.types import Receive, Scope, Send
 
 from arena_gateway.capture import MCP, Exchange
 from arena_gateway.conversation import ApiError, Tool
+from arena_gateway.protocols.mcp import SESSION, VERSION
 from arena_gateway.protocols.reading import object_at
 from arena_gateway.sources.connection import read_body, read_headers
 from arena_gateway.spec import McpServer, ToolResult
@@ -21,7 +22,6 @@ from arena_gateway.spec import McpServer, ToolResult
 WITH_SESSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 SESSIONLESS = "2026-07-28"
 
-_SESSION, _VERSION = "mcp-session-id", "mcp-protocol-version"
 _SERVER = {"name": "wirearena", "version": "1"}
 _CAPABILITIES = {"tools": {"listChanged": False}}
 _PARSE_ERROR, _INVALID_REQUEST, _NO_METHOD, _INVALID_PARAMS = -32700, -32600, -32601, -32602
@@ -60,14 +60,14 @@ class McpSession:
             path=scope["path"],
             query=f"tools={query['tools'][0]}" if "tools" in query else "",  # without the trial's token
             request=await read_body(receive, headers.get("content-encoding")),
-            request_headers={name: headers[name] for name in (_SESSION, _VERSION) if name in headers},
+            request_headers={name: headers[name] for name in (SESSION, VERSION) if name in headers},
         )
 
     async def answer(self, exchange: Exchange, receive: Receive, send: Send) -> None:
         if exchange.method == "POST":
             await self._post(exchange)
         elif exchange.method == "DELETE":
-            self._sessions.discard(exchange.request_headers.get(_SESSION, ""))
+            self._sessions.discard(exchange.request_headers.get(SESSION, ""))
             exchange.status = HTTPStatus.OK.value
         else:  # it has nothing to say unasked
             exchange.status, exchange.response_headers = 405, {"allow": "POST, DELETE"}
@@ -98,7 +98,7 @@ class McpSession:
 
     def _admit(self, exchange: Exchange, message: _Message) -> bool:
         """Whether the request is of the revision that has no sessions."""
-        version, session = map(exchange.request_headers.get, (_VERSION, _SESSION))
+        version, session = map(exchange.request_headers.get, (VERSION, SESSION))
         if version not in (None, *WITH_SESSIONS) and not self._spec.sessions_only:
             if version == SESSIONLESS:
                 return True
@@ -114,7 +114,7 @@ class McpSession:
         params = message.params or {}
         match message.method, is_sessionless:
             case "initialize", False:
-                exchange.response_headers[_SESSION] = session = f"session-{next(self._numbers)}"
+                exchange.response_headers[SESSION] = session = f"session-{next(self._numbers)}"
                 self._sessions.add(session)
                 asked = params.get("protocolVersion")
                 version = asked if asked in WITH_SESSIONS else WITH_SESSIONS[-1]

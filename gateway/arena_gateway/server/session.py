@@ -27,6 +27,9 @@ class Session:
         self._secrets = secrets
         self._opened = time.perf_counter()
         self._arrivals = 0
+        self.open_requests = 0
+        self.unserved: dict[str, None] = {}  # routes that its client asked for, and that do not exist
+        self.other_providers: dict[str, None] = {}  # that its client tried to reach
 
     def now(self) -> float:
         return time.perf_counter() - self._opened
@@ -41,6 +44,7 @@ class Session:
         exchange.started, exchange.request_headers = started, redaction.request_headers(connection.headers)
         exchange.method, exchange.path = connection.method, connection.path
         exchange.query = connection.query and _without_keys(connection.query)
+        self.open_requests += 1
         try:
             await self._deliver(exchange, connection)
         except asyncio.CancelledError:  # the server is stopping, and has waited as long as it will
@@ -55,6 +59,7 @@ class Session:
             _mask(exchange, connection.masker)
             if self._recorder:
                 self._recorder(position, exchange)
+            self.open_requests -= 1
 
     def _begin(self, connection: Connection) -> Exchange:
         return self._source.begin(connection)

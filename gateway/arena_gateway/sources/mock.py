@@ -3,11 +3,13 @@
 import zlib
 from collections import Counter
 
+import msgspec
 from msgspec.structs import replace
 
 from arena_gateway.capture import Exchange
-from arena_gateway.conversation import ApiError, Prompt, Reply
+from arena_gateway.conversation import ApiError, Prompt, Reply, Usage
 from arena_gateway.protocols import Protocol
+from arena_gateway.protocols.reading import count_at, object_at
 from arena_gateway.protocols.stored_history import History
 from arena_gateway.scripted import replies
 from arena_gateway.scripted.model import NEUTRAL_TEXT, ScriptedModel
@@ -31,8 +33,7 @@ class MockSource:
     def begin(self, connection: Connection) -> Exchange:
         protocol, body, turn = connection.protocol, connection.body, connection.turn
         if not isinstance(protocol, Protocol):
-            cause = f"The mock has no script for {protocol.NAME}. Use live or replay mode."
-            return replace(replies.refused(protocol, body, ApiError(cause), "miss"), error=cause)
+            return _without_a_script(connection)
         try:
             prompt = replies.accept(protocol, body, self.history, connection.path)
         except ApiError as refusal:
@@ -76,6 +77,24 @@ class MockSource:
     def _error_seed(self) -> str | None:
         self._errors += 1
         return f"error {self._errors}" if self._model else None
+
+
+def _without_a_script(connection: Connection) -> Exchange:
+    route, body = connection.protocol, connection.body
+    try:
+        reply = route.mock_reply(body, connection.method, connection.path)
+    except ApiError as refusal:
+        return replies.refused(route, body, refusal, "invalid")
+    if reply is None:
+        cause = (
+            f"The mock has no reply for {connection.method} {connection.path}. Record it, and replay that."
+        )
+        return replace(replies.refused(route, body, ApiError(cause, status=404), "invalid"), error=cause)
+    tokens = count_at(object_at(reply, "usage"), "total_tokens")
+    usage, response = Usage(tokens, 0) if tokens else None, msgspec.json.encode(reply)
+    return Exchange(
+        protocol=route.NAME, kind="turn", request=body, status=200, response=response, usage=usage
+    )
 
 
 def _neutral_reply(prompt: Prompt) -> Reply:

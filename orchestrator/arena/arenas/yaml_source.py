@@ -4,6 +4,7 @@ It works from the parser's events, so a limit stops it early. PyYAML's own tree 
 several times the memory of the data.
 """
 
+import base64
 import math
 import re
 from collections.abc import Iterator
@@ -26,6 +27,7 @@ class Problem(NamedTuple):
 # JSON's forms only. YAML 1.1 would make False of `no`, 8 of `010` and 750 of `12:30`.
 _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,4298})")  # Python converts no longer one
 _FLOAT = re.compile(r"-?((0|[1-9][0-9]*)(\.[0-9]+)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_BINARY = "tag:yaml.org,2002:binary"
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 
 
@@ -46,7 +48,9 @@ class _Anchored(NamedTuple):
 
 
 class YamlSource:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, binary: bool = False) -> None:
+        """Tags mean nothing, so none runs code. With `binary`, the one for base64 gives bytes."""
+        self._binary = binary
         self._path = path
         self._lines: dict[int, Any] = {}  # by the identity of a list or a mapping, the line of each entry
         self._anchors: dict[str, _Anchored | None] = {}  # None: it is still being read
@@ -117,12 +121,20 @@ class YamlSource:
     def _written(self, event: Any, depth: int) -> Any:
         if isinstance(event, yaml.ScalarEvent):
             self._count(event, 1, len(event.value), depth)
+            if self._binary and event.tag == _BINARY:
+                return self._decoded(event)
             return event.value if event.style else plain_scalar(event.value)
         self._count(event, 1, 0, depth + 1)
         is_mapping = isinstance(event, yaml.MappingStartEvent)
         value, lines = self._mapping(event, depth + 1) if is_mapping else self._sequence(depth + 1)
         self._lines[id(value)] = lines
         return value
+
+    def _decoded(self, event: yaml.ScalarEvent) -> bytes:
+        try:
+            return base64.b64decode(event.value)
+        except ValueError:
+            raise self._error(event, "this !!binary is not base64") from None
 
     def _sequence(self, depth: int) -> tuple[list[Any], list[int]]:
         values, lines = [], []

@@ -27,6 +27,7 @@ _MODULES = {
     "serve": "running.serve",
     "show": "reporting.show",
     "validate": "authoring.validate",
+    "view": "reporting.view",
     "wrap": "running.wrap",
 }
 

@@ -18,7 +18,6 @@ class FiniteRange(click.FloatRange):
 
 
 _SOURCE_OPTIONS = [
-    click.option("--upstream", metavar="URL", help="Live: the provider's base URL, ending in /v1."),
     click.option(
         "--key-env", metavar="NAME", help="Live: the key's variable. Default: a known provider's own."
     ),
@@ -31,12 +30,26 @@ _SOURCE_OPTIONS = [
     click.option(
         "--max-cost",
         type=FiniteRange(0, min_open=True),
-        help="Live: the cap in US dollars. Default for a run: 2.",
+        help="Live: the cap in US dollars. Default for a run or a cassette: 2.",
     ),
     click.option("--max-requests", type=click.IntRange(1), help="Live: the cap. Default for a run: 2,000."),
     click.option("--from", "recording", metavar="RUN", help="Replay: the recording."),
     click.option("--paced", is_flag=True, default=None, help="Replay: at the recorded pace, not at once."),
 ]
+
+
+def program_options(command: Command) -> Command:
+    """For a program that is not ours, which may use several providers."""
+    upstream = click.option(
+        "--upstream",
+        multiple=True,
+        metavar="[PROVIDER=]URL",
+        help="Live: the base URL, ending in /v1. Or, for openai, anthropic or azure, as its SDK takes it.",
+    )
+    volatile = click.option(
+        "--volatile", multiple=True, metavar="REGEX", help="Replay: request text to leave out of matching."
+    )
+    return upstream(source_options(volatile(command)))
 
 
 def source_options(command: Command) -> Command:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.compare.baseline_file import read_baseline
+from arena.recordings.opening import read_recording
 from arena.records import Manifest, Score
 from arena.report.run_report import RunReport
 from arena.report.summary import SUMMARY, read_summary
 from arena.report.trial.outline import ReplyMark, outline, reply_marks
 from arena.scoring.totals import hash_requests
-from arena.store import Store, read_run
+from arena.store import Store
 from arena_gateway.capture import Exchange
 
 
@@ -39,8 +40,8 @@ def open_side(path: Path) -> Iterator[Side]:
     if (path / SUMMARY).exists():
         summary = read_summary(path)
         yield Side(str(path), summary.manifest, summary.scores, keeps_requests=False)
-    elif path.is_dir():
-        with read_run(path) as store:
+    elif path.is_dir() or path.suffix.lower() in (".yaml", ".yml"):
+        with read_recording(path) as store:
             yield _stored_side(store)
     else:
         baseline = read_baseline(path)

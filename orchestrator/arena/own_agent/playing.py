@@ -13,6 +13,7 @@ from arena_gateway.conversation import Cut, Omission, Packing, Quirks
 from arena_gateway.scripted.task_script import TaskScript
 from arena_gateway.sources import Source
 from arena_gateway.sources.injection import FaultySource
+from arena_gateway.sources.mcp import McpSource
 from arena_gateway.sources.mock import MockSource
 from arena_gateway.sources.replay import ReplaySource
 from arena_gateway.spec import Fault, ProviderFault
@@ -40,11 +41,14 @@ NAMED_FAULTS = {
 class Playing:
     source: FaultySource
     played: Source | TaskScript
+    mcp: McpSource | None = None
 
     @classmethod
-    def of(cls, played: Source | TaskScript, faults: Sequence[str] = ()) -> "Playing":
+    def of(
+        cls, played: Source | TaskScript, faults: Sequence[str] = (), mcp: McpSource | None = None
+    ) -> "Playing":
         source = MockSource(played) if isinstance(played, TaskScript) else played
-        return cls(FaultySource(source, parse_faults(faults)), played)
+        return cls(FaultySource(source, parse_faults(faults)), played, mcp)
 
     def left_unplayed(self) -> list[str]:
         """A sentence for each part that the program never reached."""
@@ -53,6 +57,8 @@ class Playing:
             found.append(f"The program never reached {steps} of the script's steps.")
         if isinstance(self.played, ReplaySource) and (replies := self.played.unplayed()):
             found.append(f"The program never asked for {replies} of the recorded replies.")
+        if self.mcp and (calls := self.mcp.unplayed()):
+            found.append(f"The program never made {calls} of the recorded MCP calls.")
         unfired = self.source.unfired()
         found += [
             f"The fault {each.fault.name} was not injected at request {each.request}: {each.why_no_form}."

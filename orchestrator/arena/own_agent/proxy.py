@@ -3,91 +3,100 @@
 import ipaddress
 import re
 import socket
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from arena.errors import InputError
-from arena.own_agent.recorder import Traffic
-from arena.providers import Provider, parse_prices
+from arena.own_agent.cassette import Cassette, Record
+from arena.own_agent.upstreams import DEFAULT_CAP, Upstreams
+from arena.own_agent.watching import Watched
+from arena.providers.addresses import AZURE
 from arena.providers.known import real_keys
+from arena.recordings.cassette_reader import is_cassette, metered
+from arena.recordings.recorder import Traffic
 from arena.records import Settings
 from arena.store import read_run
-from arena.util.text import printable
-from arena_gateway.billing.budget import CAP_MESSAGES, Budget, Caps
-from arena_gateway.capture import Exchange
-from arena_gateway.conversation import ApiError
+from arena_gateway.billing.budget import Caps
+from arena_gateway.capture import MCP, Exchange
+from arena_gateway.protocols import ROUTES
 from arena_gateway.server.app import Gateway
-from arena_gateway.server.session import Session
+from arena_gateway.server.session import Recorder, Session
 from arena_gateway.sources import Source
-from arena_gateway.sources.connection import Connection
-from arena_gateway.sources.live import LiveSource
+from arena_gateway.sources.choice import Choice
 from arena_gateway.sources.live.connections import ProviderConnections
+from arena_gateway.sources.mcp import McpSource
 from arena_gateway.sources.mock import MockSource
 from arena_gateway.sources.replay import ReplaySource
-from arena_gateway.spec import Live, Replay
+from arena_gateway.spec import Replay
 
 
 @dataclass
 class Proxy:
     mode: str
-    upstream: str | None = None
+    upstream: str | Sequence[str] | None = None
     key_env: str | None = None
     price: Sequence[str] = ()
     max_cost: float | None = None
     max_requests: int | None = None
-    recording: str | None = None
+    recording: str | None = None  # a run's folder, or a cassette
     paced: bool | None = None
     volatile: Sequence[str] = ()
+    mcp: Sequence[str] = ()  # the variables that hold the URLs of MCP servers
+    record: Record = "none"  # for a cassette
+    record_command: str = "arena wrap --cassette FILE --record missing -- COMMAND"
 
     def __post_init__(self) -> None:
-        if (self.mode == "live") != bool(self.upstream):
-            raise InputError("--mode live and --upstream URL go together.")
+        urls = [self.upstream] if isinstance(self.upstream, str) else list(self.upstream or [])
+        self._check(urls)
+        self._providers = ProviderConnections()
+        self.upstreams: Upstreams | None = None
+        if self.is_live:
+            is_default = self.record != "none" and self.max_cost is None
+            caps = Caps(
+                self.max_requests, DEFAULT_CAP if is_default else self.max_cost, strict=not is_default
+            )
+            self.upstreams = Upstreams(self._providers, caps, urls, self.key_env, self.price)
+        self.cassette: Cassette | None = None
+        self.source, self._recorded, volatile = self._make_source()
+        # A script's tools are real. Only a replay has no effect.
+        relay = self.upstreams or (
+            Upstreams(self._providers, Caps()) if self.mcp and self.mode == "mock" else None
+        )
+        self.mcp_source = McpSource(
+            self._recorded, volatile, relay.mcp_servers(self.mcp) if relay else {}, self._providers
+        )
+
+    def _check(self, urls: list[str]) -> None:
         if (self.mode == "replay") != bool(self.recording):
             raise InputError("--mode replay and --from RUN go together.")
-        if self.mode != "live" and (self.key_env or self.price or self.max_cost or self.max_requests):
-            raise InputError("--key-env, --price, --max-cost and --max-requests need --mode live.")
+        if not self.is_live and (urls or self.key_env or self.price or self.max_cost or self.max_requests):
+            raise InputError(
+                "--upstream, --key-env, --price, --max-cost and --max-requests need --mode live, or --record."
+            )
         if self.mode != "replay" and (self.paced or self.volatile):
             raise InputError("--paced and --volatile need --mode replay.")
-        for pattern in self.volatile:
-            try:
-                re.compile(pattern)
-            except re.error as error:
-                raise InputError(f"--volatile {pattern!r} is not a regular expression: {error}") from None
-        self._providers = ProviderConnections()
-        self._budget = Budget(Caps(self.max_requests, self.max_cost))
-        self.source = self._make_source()
+        check_patterns(self.volatile)
+        check_variables(self.mcp)
 
-    @cached_property
-    def _provider(self) -> Provider | None:
-        return Provider(self.upstream, self.key_env) if self.upstream else None
+    @property
+    def is_live(self) -> bool:
+        return self.mode == "live" or self.record != "none"
 
     @property
     def holds_a_key(self) -> bool:
-        return bool(self._provider and self._provider.holds_a_key)
+        return bool(self.upstreams and self.upstreams.holds_a_key)
 
-    def banner(self) -> str:
-        assert self._provider
-        key = self._provider.describe_key()
-        if not self.holds_a_key:
-            key += ", and so with each client's own"
-        dollars = f"${self.max_cost:g}" if self.max_cost else "none"
-        caps = f"--max-cost: {dollars}. --max-requests: {self.max_requests or 'none'}."
-        return f"Forwarding to {self._provider.name}, with {key}. {caps}"
-
-    def loose_cap(self) -> str | None:
-        """Why --max-cost could not do its job, if it could not."""
-        cap = self._budget.cannot_bind()
-        return CAP_MESSAGES[cap] if cap else None
+    @property
+    def uses_azure(self) -> bool:
+        return uses_azure(self._recorded)
 
     def settings(self) -> Settings:
-        provider = self._provider.name if self._provider else None
+        named = self.upstreams.named if self.upstreams else []
         return Settings(
-            mode=self.mode,
+            mode="live" if self.is_live else self.mode,
             runtime="none",
-            provider=provider,
+            provider=", ".join(provider.name for provider in named) or None,
             recording=self.recording,
             volatile=list(self.volatile),
         )
@@ -95,65 +104,66 @@ class Proxy:
     def app(
         self, traffic: Traffic | None, source: Source | None = None, host_names: Sequence[str] | None = ()
     ) -> Gateway:
-        secrets = real_keys([self.key_env] if self.key_env else [])
-        recording = _Recording(source or self.source, traffic, secrets)
-        return Gateway(default_session=recording, providers=self._providers, host_names=host_names)
+        recorders: list[Recorder] = [traffic.add] if traffic else []
+        recorders += [self.cassette.note] if self.cassette else []
+        self.session = Watched(
+            Choice(
+                lambda request: self.mcp_source if request.protocol.NAME == MCP else source or self.source
+            ),
+            self.upstreams.secrets if self.upstreams else real_keys(),
+            recorders,
+            self.cassette.explain if self.cassette else lambda miss: f"Replay miss. {miss.error}",
+            cannot_record=lambda: traffic and traffic.failure,
+        )
+        return Gateway(default_session=self.session, providers=self._providers, host_names=host_names)
 
-    def _make_source(self) -> Source:
-        if self._provider:
-            live = Live(self._provider.upstream, parse_prices(self.price))
-            return LiveSource(live, self._providers, self._budget)
-        if self.recording:
-            with read_run(Path(self.recording)) as store:
-                declared = [
-                    each
-                    for record in store.manifest.frameworks.values()
-                    for each in record.declaration.volatile
-                ]
-                return ReplaySource(
-                    Replay(list(store.exchanges()), [*declared, *self.volatile], bool(self.paced))
-                )
-        return MockSource()
-
-
-class _Recording(Session):
-    def __init__(self, source: Source, traffic: Traffic | None, secrets: Sequence[str]) -> None:
-        super().__init__(source, self._record, secrets)
-        self._traffic = traffic
-        self._said: set[str] = set()
-
-    def _begin(self, connection: Connection) -> Exchange:
-        if self._traffic and self._traffic.failure:  # or a provider would be paid for what is then lost
-            raise ApiError("The gateway cannot write its recording.", status=507)
-        return super()._begin(connection)
-
-    def _record(self, position: int, exchange: Exchange) -> None:
-        if exchange.kind == "miss":
-            print(f"Replay miss. {printable(exchange.error or '')}", file=sys.stderr)
-        if (hint := _hint(exchange)) and hint not in self._said:
-            self._said.add(hint)
-            print(hint, file=sys.stderr)
-        if self._traffic:
-            self._traffic.add(position, exchange)
+    def _make_source(self) -> tuple[Source, list[Exchange], list[str]]:
+        """With the exchanges that it replays, and their volatile patterns."""
+        live, volatile = self.upstreams.source if self.upstreams else None, list(self.volatile)
+        if not self.recording:
+            return live or MockSource(), [], []
+        if self.record != "none" or is_cassette(Path(self.recording)):
+            self.cassette = Cassette(
+                Path(self.recording), self.record, volatile, live, self.record_command, bool(self.paced)
+            )
+            recorded = list(map(metered, self.cassette.recorded))
+            return self.cassette.source, recorded, volatile
+        with read_run(Path(self.recording)) as store:
+            volatile += [
+                each for record in store.manifest.frameworks.values() for each in record.declaration.volatile
+            ]
+            recorded = list(store.exchanges())
+        return ReplaySource(Replay(recorded, volatile, bool(self.paced))), recorded, volatile
 
 
-def _hint(exchange: Exchange) -> str | None:
-    """A client may swallow these errors, or show them without their cause."""
-    if exchange.kind == "over_budget":
-        return exchange.error
-    if exchange.real and exchange.status == 404:
-        return "The provider answered 404. Check the model's name, and that --upstream ends in /v1."
-    if exchange.real and exchange.status == 401:
-        return "The provider refused the key. --key-env NAME gives it the one in that variable."
-    return None
+def check_patterns(patterns: Sequence[str]) -> None:
+    for pattern in patterns:
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            raise InputError(f"--volatile {pattern!r} is not a regular expression: {error}") from None
 
 
-def unserved_provider(app: Gateway) -> str | None:
+def check_variables(names: Sequence[str]) -> None:
+    if not all(re.fullmatch(r"\w+", name, re.ASCII) for name in names):
+        raise InputError(
+            "--mcp takes the name of the variable from which the program reads the server's URL."
+        )
+
+
+def uses_azure(recorded: list[Exchange]) -> bool:
+    """Its client needs variables that a machine which only replays may lack."""
+    return any(
+        each.protocol in ROUTES and ROUTES[each.protocol].provider_of(each.path) == AZURE for each in recorded
+    )
+
+
+def unserved_provider(session: Session) -> str | None:
     """Why the program was not tested, if it called a provider whose protocol the gateway does not speak."""
-    if not app.other_providers:
+    if not session.other_providers:
         return None
     return (
-        f"The program called the provider of {', '.join(app.other_providers)}, which wirearena does not "
+        f"The program called the provider of {', '.join(session.other_providers)}, which wirearena does not "
         "serve. Nothing was sent to it. Use OPENAI_BASE_URL or ANTHROPIC_BASE_URL."
     )
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 # Whole hosts, since a provider's domain may also name its customers' machines and buckets.
 _KEY_BY_HOST = {
@@ -66,10 +67,6 @@ _OVERRIDES = """
 OTHER_ENDPOINTS = tuple(_OVERRIDES.split())
 # These have no usual address, and a client or a program takes one's presence for a choice of provider.
 CHOSEN_ENDPOINTS = (
-    "AZURE_OPENAI_ENDPOINT",
-    "AZURE_OPENAI_BASE_URL",
-    "AZURE_API_BASE",
-    "AZURE_ENDPOINT",
     "AZURE_AI_API_BASE",
     "ANTHROPIC_FOUNDRY_BASE_URL",
     "OPENAI_WEBSOCKET_BASE_URL",
@@ -80,6 +77,12 @@ CHOSEN_ENDPOINTS = (
 
 def key_variable_of(host: str) -> str | None:
     return next((name for pattern, name in _KEY_BY_HOST.items() if fnmatchcase(host, pattern)), None)
+
+
+def dotenv_files() -> list[Path]:
+    """Those that a program may load itself, the nearest first."""
+    files = (folder / ".env" for folder in (Path.cwd(), *Path.cwd().parents))
+    return [file for file in files if os.access(file, os.R_OK) and file.is_file()]
 
 
 def real_keys(also: Collection[str] = ()) -> list[str]:

@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import Path
 
 from arena.environments.repin import keep_locks
-from arena.errors import InputError
 from arena.providers import Provider
 from arena.python_tools import tool_process
 from arena.records import Score
@@ -23,7 +22,7 @@ from arena.runner.request import RunRequest, plan_new_run, plan_resumed_run
 from arena.runner.scheduler import Scheduler
 from arena.runtimes.choice import open_runtime
 from arena.runtimes.local_gateway import LocalGateway
-from arena.store import MANIFEST, RUNS, Store, create_run, new_run_folder, read_run, reopen_run
+from arena.store import Store, create_run, latest_run, new_run_folder, read_run, reopen_run
 from arena.trials.plan import Plan
 
 PAGE = "report.html"
@@ -59,15 +58,8 @@ def run(request: RunRequest, out: Path | None = None, context: RunContext | None
 
 def resume(request: RunRequest, folder: Path | None = None, context: RunContext | None = None) -> RunResult:
     """Runs the trials that `folder` lacks, or else those that the latest run lacks."""
-    with reopen_run(folder or _latest_run()) as store:
+    with reopen_run(folder or latest_run()) as store:
         return _complete(plan_resumed_run(request, store), store, request, context or RunContext())
-
-
-def _latest_run() -> Path:
-    manifests = list(RUNS.glob(f"*/{MANIFEST}"))
-    if not manifests:
-        raise InputError(f"There is no run under {RUNS} to resume. Name one: --resume RUN.")
-    return max(manifests, key=lambda path: path.stat().st_mtime).parent
 
 
 def _complete(plan: Plan, store: Store, request: RunRequest, context: RunContext) -> RunResult:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from arena.records import Score, total_cost
 from arena_gateway.capture import Exchange
+from arena_gateway.protocols import PROTOCOLS
 
 
 def with_totals(score: Score, exchanges: Collection[Exchange]) -> Score:
@@ -16,7 +17,7 @@ def with_totals(score: Score, exchanges: Collection[Exchange]) -> Score:
     has_usage = bool(score.prompt_tokens) or score.cost is not None
     return replace(
         score,
-        llm_calls=score.llm_calls + sum(exchange.answered for exchange in exchanges),
+        llm_calls=score.llm_calls + sum(each.answered and each.protocol in PROTOCOLS for each in exchanges),
         attempts=score.attempts + len(exchanges),
         request_bytes=score.request_bytes + sum(len(exchange.request) for exchange in exchanges),
         prompt_tokens=score.prompt_tokens + sum(usage.prompt for usage in usages),

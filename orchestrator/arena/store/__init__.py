@@ -2,7 +2,7 @@
 
 from arena.store.contents import MANIFEST, Store
 from arena.store.database import DATABASE
-from arena.store.folders import LOCKS, RUNS, create_run, new_run_folder, read_run, reopen_run
+from arena.store.folders import LOCKS, RUNS, create_run, latest_run, new_run_folder, read_run, reopen_run
 
 __all__ = [
     "DATABASE",
@@ -11,6 +11,7 @@ __all__ = [
     "RUNS",
     "Store",
     "create_run",
+    "latest_run",
     "new_run_folder",
     "read_run",
     "reopen_run",

@@ -27,6 +27,13 @@ def new_run_folder() -> Path:
     return RUNS / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
 
 
+def latest_run() -> Path:
+    manifests = list(RUNS.glob(f"*/{MANIFEST}"))
+    if not manifests:
+        raise InputError(f"There is no run under {RUNS}. Name one.")
+    return max(manifests, key=lambda path: path.stat().st_mtime).parent
+
+
 @contextlib.contextmanager
 def create_run(
     folder: Path,

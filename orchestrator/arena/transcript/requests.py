@@ -56,6 +56,7 @@ def as_on_the_wire(request: Request) -> Request:
 
 def _parse(exchange: Exchange) -> Prompt | None:
     try:
-        return PROTOCOLS[exchange.protocol].parse(exchange.request, exchange.path)
+        protocol = PROTOCOLS.get(exchange.protocol)
+        return protocol.parse(exchange.request, exchange.path) if protocol else None
     except ApiError:
         return None

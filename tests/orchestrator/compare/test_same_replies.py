@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 from support.reports import arena, edited_baseline, multiplied, words
 
-from arena.own_agent.recorder import record_traffic
+from arena.recordings.recorder import record_traffic
 from arena.records import Settings
 from arena.store import read_run, reopen_run
 from arena_gateway.capture import Exchange

@@ -3,10 +3,13 @@
 import os
 import re
 import shutil
+import subprocess
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support import framework_folder, run
+from support import ARENA, framework_folder, run
+from support.live import gateway, post
+from support.protocols import request
 from support.reports import arena, multiplied
 
 from arena.frameworks import built_in_names
@@ -195,3 +198,23 @@ def test_the_matrix_shows_as_many_frameworks_as_there_are_at_1280_pixels(visit, 
     last = heads.last.bounding_box()
     assert last["x"] + last["width"] <= 1280
     assert page.evaluate("document.documentElement.scrollWidth") <= 1280
+
+
+def test_view_follows_a_recording_as_it_grows(browser, tmp_path):
+    def ask(text):
+        assert post(url, body=request("chat", [{"role": "user", "content": text}])).status == 200
+
+    with gateway(tmp_path / "run", "mock") as url, browser.new_context() as context:
+        ask("The first question")
+        with subprocess.Popen([*ARENA, "view", tmp_path / "run"], stdout=subprocess.PIPE, text=True) as view:
+            try:
+                page, address = context.new_page(), view.stdout.readline().split()[-1]
+                page.goto(address)
+                expect(page.locator("body")).to_contain_text("The first question")
+                ask("<b id=bold>The second</b>")
+                expect(page.locator("body")).to_contain_text("<b id=bold>The second</b>")
+                assert page.locator("#bold").count() == 0
+                assert address.startswith("http://127.0.0.1:")
+                assert context.request.get(address, headers={"host": "other.example:80"}).status == 403
+            finally:
+                view.terminate()

@@ -6,9 +6,9 @@ from arena_gateway.conversation import ApiError, Completion, Prompt, Reading, Re
 from arena_gateway.protocols import ids, sse
 from arena_gateway.protocols.chat import reading, request, rules, writing
 from arena_gateway.protocols.matching import sort_results
-from arena_gateway.protocols.openai import OpenAIProtocol
+from arena_gateway.protocols.openai import OpenAIProtocol, deployment_in
 from arena_gateway.protocols.openai.tokens import OpenAITokens
-from arena_gateway.protocols.reading import Json, text_at
+from arena_gateway.protocols.reading import Json, text_at, with_field
 
 _FINISH_REASON = re.compile(rb'"finish_reason":\s*"\w')
 
@@ -22,7 +22,7 @@ class Chat(OpenAIProtocol):
     tokens = OpenAITokens(tool_guide=82)
 
     def parse(self, body: bytes, path: str = "") -> Prompt:
-        return request.parse(body)
+        return request.parse(with_field(body, "model", name) if (name := deployment_in(path)) else body)
 
     def validate(self, prompt: Prompt) -> None:
         rules.validate(prompt)

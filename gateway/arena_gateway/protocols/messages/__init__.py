@@ -2,32 +2,26 @@
 
 from collections.abc import Mapping
 
-from arena_gateway.conversation import ApiError, Completion, ErrorName, Prompt, Reading, Reasoning, Reply
+from arena_gateway.conversation import ApiError, Completion, Prompt, Reading, Reasoning, Reply
 from arena_gateway.protocols import ids, sse
 from arena_gateway.protocols.base import Protocol
 from arena_gateway.protocols.matching import sort_results
-from arena_gateway.protocols.messages import errors, reading, request, rules, writing
+from arena_gateway.protocols.messages import reading, request, rules, writing
 from arena_gateway.protocols.messages import tokens as token_rule
+from arena_gateway.protocols.messages.route import AnthropicRoute
 from arena_gateway.protocols.reading import Json, objects_at, text_at
 
 _WITHOUT_TEMPERATURE = "2026-10-21"  # from this version of the API, there is none to send
 
 
-class Messages(Protocol):
+class Messages(AnthropicRoute, Protocol):
     NAME = request.NAME
     PATH = "/messages"
-    HOME = "https://api.anthropic.com"
-    KEY_VARIABLE = "ANTHROPIC_API_KEY"
-    URL_VARIABLES = {"ANTHROPIC_BASE_URL": "", "ANTHROPIC_API_BASE": "", "ANTHROPIC_API_URL": ""}
-    REQUEST_ID_HEADER = "request-id"
     DEFAULT_MODEL = "claude-sonnet-4-5"
     CONVERSATION_FIELDS = frozenset({"messages", "system", "tools"})
     STREAMED_FIELDS = ("content", "text", "partial_json", "thinking")
     REASONS_ONLY_IF_ASKED = True
     tokens = token_rule
-
-    def sign(self, key: str, url: str, body: bytes) -> dict[str, str]:
-        return {"x-api-key": key}
 
     def parse(self, body: bytes, path: str = "") -> Prompt:
         return request.parse(body)
@@ -66,21 +60,6 @@ class Messages(Protocol):
 
     def stream_error(self, prompt: Prompt, error: ApiError) -> list[sse.Event]:
         return writing.stream_error(prompt, error)
-
-    def request_id(self, seed: str | None = None) -> str:
-        return errors.request_id(seed)
-
-    def render_error(self, error: ApiError) -> bytes:
-        return errors.render_error(error)
-
-    def error_headers(self, status: int) -> dict[str, str]:
-        return errors.error_headers(status)
-
-    def provider_error(self, status: int) -> ApiError:
-        return errors.provider_error(status)
-
-    def named_error(self, name: ErrorName, stream: bool) -> ApiError:
-        return errors.named_error(name, stream)
 
     def unknown_reply(self, reply_id: str) -> ApiError:
         return ApiError(f"No thread was found for '{reply_id}'.", status=404, code="thread_not_found")

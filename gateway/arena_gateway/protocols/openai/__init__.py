@@ -1,21 +1,53 @@
 """What OpenAI's protocols share."""
 
+import re
+
 from arena_gateway.conversation import ApiError, ErrorName, Prompt
 from arena_gateway.protocols import ids
 from arena_gateway.protocols.base import Protocol, Route
 from arena_gateway.protocols.openai import rules
-from arena_gateway.protocols.reading import Json, count_at
+from arena_gateway.protocols.reading import Json, count_at, with_field
+
+# Azure has the same routes below one of these. A deployment stands for the model.
+_AZURE = re.compile(r"/openai(?:/deployments/(?P<deployment>[^/]+)|/v1)?(?=/)")
+
+
+def below_the_base(path: str) -> str:
+    azure = _AZURE.match(path)
+    return path[azure.end() :] if azure else path.removeprefix("/v1")
+
+
+def deployment_in(path: str) -> str | None:
+    return azure["deployment"] if (azure := _AZURE.match(path)) else None
 
 
 class OpenAIRoute(Route):
+    PROVIDER = "openai"
     HOME = "https://api.openai.com"
     KEY_VARIABLE = "OPENAI_API_KEY"
     URL_VARIABLES = {"OPENAI_BASE_URL": "/v1", "OPENAI_API_BASE": "/v1"}
     CLIENT_SETTINGS = {"OPENAI_AGENTS_DISABLE_TRACING": "1"}  # its traces would go straight to OpenAI
     REQUEST_ID_HEADER = "x-request-id"
 
+    def serves(self, path: str) -> bool:
+        return below_the_base(path) == self.PATH
+
+    def provider_of(self, path: str) -> str:
+        return "azure" if _AZURE.match(path) else self.PROVIDER
+
+    def upstream_path(self, path: str) -> str:
+        return path if _AZURE.match(path) else below_the_base(path)
+
     def sign(self, key: str, url: str, body: bytes) -> dict[str, str]:
-        return {"authorization": f"Bearer {key}"}
+        # Azure's older routes take only its own header.
+        is_dated = "/openai/" in url and "api-version=" in url and "/openai/v1/" not in url
+        return {"api-key": key} if is_dated else {"authorization": f"Bearer {key}"}
+
+    def model_of(self, body: bytes, path: str) -> str:
+        return super().model_of(body, path) or deployment_in(path) or ""
+
+    def text_for_matching(self, body: bytes, method: str, path: str, query: str) -> bytes:
+        return with_field(body, "deployment", name) if (name := deployment_in(path)) else body
 
     def usage_readers(self, upstream_url: str | None) -> list[str | None]:
         return [upstream_url, self.HOME]

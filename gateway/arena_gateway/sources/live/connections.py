@@ -17,15 +17,15 @@ class ProviderConnections:
     def session(self) -> aiohttp.ClientSession:
         return self._session(keep_alive=True)
 
-    async def post(self, url: str, **options: Any) -> aiohttp.ClientResponse:
+    async def request(self, method: str, url: str, **options: Any) -> aiohttp.ClientResponse:
         """A provider may close an idle connection just as it is reused. The request then takes a new one."""
         use = _Use()
         try:
-            return await self.session.post(url, trace_request_ctx=use, **options)
+            return await self.session.request(method, url, trace_request_ctx=use, **options)
         except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError, aiohttp.ClientConnectionResetError):
             if not use.is_reuse:
                 raise
-        return await self._session(keep_alive=False).post(url, **options)
+        return await self._session(keep_alive=False).request(method, url, **options)
 
     async def close(self) -> None:
         for session in self._sessions.values():

@@ -4,8 +4,9 @@ import asyncio
 import os
 import time
 import urllib.request
+from collections.abc import Iterator
 from functools import lru_cache
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import aiohttp
 
@@ -36,11 +37,13 @@ class Relay:
         route = connection.protocol
         base, _, query = upstream.url.partition("?")
         query = "&".join(filter(None, [query, connection.query]))
-        self._url = base.rstrip("/") + route.upstream_path(connection.path) + (query and f"?{query}")
+        below = quote(route.upstream_path(connection.path), safe="/:@,=+")
+        self._url = (base.rstrip("/") + below if below else base) + (query and f"?{query}")
         credentials = (*redaction.CREDENTIAL_HEADERS, *route.CREDENTIAL_HEADERS)
         self._withheld = {*_NOT_FORWARDED, *credentials}
         own = credentials if client_may_sign else ()
-        self._credentials = {name: connection.headers[name] for name in own if name in connection.headers}
+        sent = {name: connection.headers[name] for name in own if name in connection.headers}
+        self._credentials = dict(_with_real_keys(sent, upstream.stood_for))
         if upstream.key:
             self._credentials = route.sign(upstream.key, self._url, connection.body)
         self._masker = connection.masker
@@ -78,9 +81,11 @@ class Relay:
     async def _forward(self, providers: ProviderConnections) -> None:
         connection, exchange = self._connection, self._exchange
         headers = {name: value for name, value in connection.headers.items() if name not in self._withheld}
-        async with await providers.post(
+        async with await providers.request(
+            connection.method,
             self._url,
-            data=connection.body,
+            data=connection.body or None,
+            skip_auto_headers=["content-type"],
             headers=headers | self._credentials | {"accept-encoding": "identity"},
             allow_redirects=False,  # a key goes only to the host that the user named
             proxy=_proxy_for(self._upstream.url),
@@ -156,6 +161,14 @@ class Relay:
 
     def _elapsed(self) -> float:
         return round(time.perf_counter() - self._began, 6)
+
+
+def _with_real_keys(credentials: dict[str, str], stood_for: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """What the client would have sent, had its variables been left alone."""
+    for name, value in credentials.items():
+        scheme, space, key = value.rpartition(" ")
+        if real := stood_for.get(key, key):
+            yield name, scheme + space + real
 
 
 @lru_cache(maxsize=64)

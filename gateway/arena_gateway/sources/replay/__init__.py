@@ -5,7 +5,7 @@ from collections import Counter, defaultdict, deque
 
 from msgspec.structs import replace
 
-from arena_gateway.capture import Exchange
+from arena_gateway.capture import MCP, OUR_OWN, Exchange
 from arena_gateway.conversation import ApiError
 from arena_gateway.cpu_limit import TooSlow
 from arena_gateway.protocols import ROUTES
@@ -23,13 +23,15 @@ _STAYED = "When this was recorded, the client left before the reply had ended. T
 
 
 class ReplaySource:
-    def __init__(self, replay: Replay) -> None:
+    def __init__(self, replay: Replay, explains: bool = True) -> None:
+        """Without `explains`, a miss does not look for the nearest request, which takes time."""
         self._paced = replay.paced
+        self._explains = explains
         self._volatile = replay.volatile
         self._recorded = [
             (self._key_of(exchange, exchange.request), exchange)
             for exchange in replay.exchanges
-            if exchange.kind not in ("capped", "over_budget", "miss", "broken")  # the gateway's own words
+            if exchange.kind not in OUR_OWN and exchange.protocol != MCP
         ]
         self._keys = Keys()
         self._unplayed: defaultdict[Key, deque[Exchange]] = defaultdict(deque)
@@ -47,26 +49,35 @@ class ReplaySource:
         """How many of the model's recorded replies no request has asked for."""
         return sum(exchange.answered for queue in self._unplayed.values() for exchange in queue)
 
+    def left(self) -> int:
+        """The same, with the errors."""
+        return sum(map(len, self._unplayed.values()))
+
     def begin(self, connection: Connection) -> Exchange:
         sent = Exchange(
-            protocol=connection.protocol.NAME, kind="miss", path=connection.path, request=connection.body
+            protocol=connection.protocol.NAME,
+            kind="miss",
+            method=connection.method,
+            path=connection.path,
+            query=connection.query,
+            request=connection.body,
         )
         try:
             key = self._key_of(sent, sent.request)
             key = max(self._keys.like(key), key=lambda other: len(self._unplayed[other]), default=key)
             matches = self._matches(sent, key)
         except (TooSlow, RecursionError) as error:
-            return _miss(connection, f"This request cannot be looked up: {error}")
+            return miss(connection, f"This request cannot be looked up: {error}")
         if not matches:
-            recorded = [body for protocol, body in self._unplayed if protocol == key[0]]
+            recorded = [body for protocol, body in self._unplayed if protocol == key[0] and self._explains]
             masked = connection.masker.mask(key[1])
             how = (
                 difference(masked, recorded) if recorded else f"It holds no request on the protocol {key[0]}."
             )
-            return _miss(connection, f"This request is not in the recording. {how}")
+            return miss(connection, f"This request is not in the recording. {how}")
         match = next((match for match in matches if self._has_a_reply(match, key)), None)
         if match is None:
-            return _miss(connection, "This request has been sent more often than it was recorded.")
+            return miss(connection, "This request has been sent more often than it was recorded.")
         found = self._take(match)
         self._answers[key] += found.answered
         # Where the recording masks a secret, the client's own bytes may hold one that is not known here.
@@ -93,13 +104,13 @@ class ReplaySource:
         later = self._unplayed[match.key]
         while later and later[0].status is None:
             later.popleft()
-        exchange.take_reply_of(self._take(match) if later else _miss(connection, _STAYED))
+        exchange.take_reply_of(self._take(match) if later else miss(connection, _STAYED))
         await play(exchange, connection, self._paced)
 
     def _key_of(self, exchange: Exchange, body: bytes) -> Key:
-        return exchange.protocol, canonical(
-            body, self._volatile, ROUTES.get(exchange.protocol), exchange.path
-        )
+        if route := ROUTES.get(exchange.protocol):
+            body = route.text_for_matching(body, exchange.method, exchange.path, exchange.query)
+        return exchange.protocol, canonical(body, self._volatile, route, exchange.path)
 
     def _matches(self, sent: Exchange, key: Key) -> list[Match]:
         if self._twins is None and self._has_twins and not self._unplayed.get(key):
@@ -119,7 +130,7 @@ class ReplaySource:
         return self._twins.hand_out(found, match) if self._twins else found
 
 
-def _miss(connection: Connection, cause: str) -> Exchange:
+def miss(connection: Connection, cause: str) -> Exchange:
     exchange = replies.refused(
         connection.protocol, connection.body, ApiError(cause, code="replay_miss"), "miss"
     )

@@ -6,7 +6,7 @@ import click
 
 @click.group("import")
 def command() -> None:
-    """Write an arena file from another source."""
+    """Write an arena file, or a cassette, from another source."""
 
 
 @command.command("recording")
@@ -18,10 +18,10 @@ def recording(source: Path, out: Path | None, name: str) -> None:
     from arena.importing import arena_text
     from arena.importing.recording import items_of_run
     from arena.importing.traffic import items_of_traffic
-    from arena.store import read_run
+    from arena.recordings.opening import read_recording
     from arena.transcript import Transcript
 
-    with read_run(source) as store:
+    with read_recording(source) as store:
         settings = store.manifest.settings
         head = {
             "name": name,
@@ -52,6 +52,27 @@ def chats(source: Path, out: Path | None, name: str) -> None:
 
     head = {"name": name, "description": "Imported conversations.", "model_written": True}
     _write(arena_text(head, items_of_chats(source, _say), _say), out)
+
+
+@command.command("cassette")
+@click.argument("source", type=click.Path(path_type=Path))
+@click.option("--out", type=click.Path(path_type=Path), required=True, help="A new file.")
+def cassette(source: Path, out: Path) -> None:
+    """Make a cassette of one of vcrpy's, of a HAR file, or of a run that `wrap` or `serve` recorded."""
+    from arena.errors import InputError
+    from arena.importing.foreign_cassettes import exchanges_in
+    from arena.recordings import cassette_writer
+    from arena.store import read_run
+
+    if out.exists():
+        raise InputError(f"{out} exists. Name a new file.")
+    if source.is_dir():
+        with read_run(source) as store:
+            exchanges = list(store.exchanges())
+    else:
+        exchanges = exchanges_in(source, _say)
+    cassette_writer.write(out, exchanges)
+    _say(f"Wrote {out}. To read it: arena report {shlex.quote(str(out))}")
 
 
 @command.command("bfcl")

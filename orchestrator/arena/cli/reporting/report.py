@@ -9,18 +9,18 @@ import click
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["table", "md", "json", "csv", "junit", "html"]),
+    type=click.Choice(["table", "md", "json", "csv", "junit", "html", "exchanges"]),
     default="table",
     show_default=True,
 )
 @click.option("--rescore", is_flag=True, help="Score the stored captures again, by today's rules.")
 def command(run: Path, form: str, rescore: bool) -> None:
-    """Write a stored run's report to standard output."""
+    """Write the report on a run or a cassette to standard output."""
+    from arena.recordings.opening import read_recording
     from arena.report.run_report import RunReport
     from arena.report.writers.formats import WRITERS
-    from arena.store import read_run
 
-    with read_run(run) as store:
+    with read_recording(run) as store:
         scores = None
         if rescore:
             from arena.report.rescore import score_again

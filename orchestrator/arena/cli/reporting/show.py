@@ -18,11 +18,11 @@ def command(run: Path, framework: str, item: str, repeat: int, raw: bool, form: 
     For a wrapped program, FRAMEWORK is client, and ITEM is a conversation's number, or all.
     """
     from arena.errors import InputError, unknown
+    from arena.recordings.opening import read_recording
     from arena.report.run_report import RunReport
     from arena.report.trial.one_trial import in_markdown, in_text
-    from arena.store import read_run
 
-    with read_run(run) as store:
+    with read_recording(run) as store:
         if framework not in store.manifest.frameworks:
             raise unknown("framework", framework, store.manifest.frameworks)
         report = RunReport(store, (score for score in store.scores() if score.framework == framework))

@@ -56,6 +56,7 @@ class ProtocolChoice(click.Choice[str]):
     help="Finish a run: RUN, or the one in --out, or else the latest.",
 )
 @click.option("--mode", type=click.Choice(["mock", "live", "replay"]), help="Default: mock.")
+@click.option("--upstream", metavar="URL", help="Live: the provider's base URL, ending in /v1.")
 @source_options
 @click.option("--concurrency", type=click.IntRange(1), help="Trials at once. Default in live mode: 4.")
 @click.option(

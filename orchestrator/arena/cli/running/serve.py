@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from arena.cli.options import source_options
+from arena.cli.options import program_options
 
 
 @click.command("serve")
@@ -12,10 +12,7 @@ from arena.cli.options import source_options
 )
 @click.option("--host", default="127.0.0.1", show_default=True)
 @click.option("--mode", type=click.Choice(["mock", "live", "replay"]), default="mock", show_default=True)
-@source_options
-@click.option(
-    "--volatile", multiple=True, metavar="REGEX", help="Replay: request text to leave out of matching."
-)
+@program_options
 @click.option("--out", type=click.Path(path_type=Path), help="Record here. Live mode always records.")
 def command(port: int, host: str, out: Path | None, **options: Any) -> None:
     """Run the gateway alone, for any client. The mock answers any valid request with a fixed text."""
@@ -24,12 +21,17 @@ def command(port: int, host: str, out: Path | None, **options: Any) -> None:
     import signal
     import sys
 
+    from arena.errors import InputError
     from arena.own_agent.proxy import Proxy, listen
-    from arena.own_agent.recorder import record_traffic
+    from arena.recordings.recorder import record_traffic
     from arena.store import new_run_folder
     from arena_gateway.server.serve import serve
 
+    if options["mode"] == "live" and not options["upstream"]:
+        raise InputError("--mode live and --upstream URL go together.")
     gateway = Proxy(**options)
+    if gateway.cassette and not gateway.cassette.path.exists():
+        raise InputError(f"There is no cassette {gateway.cassette.path}.")
     folder = out or (new_run_folder() if gateway.mode == "live" else None)
     with listen(host, port, gateway.holds_a_key) as listener, contextlib.ExitStack() as stack:
         traffic = stack.enter_context(record_traffic(folder, gateway.settings())) if folder else None
@@ -40,8 +42,8 @@ def command(port: int, host: str, out: Path | None, **options: Any) -> None:
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
             signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
-        if gateway.mode == "live":
-            click.echo(gateway.banner(), err=True)
+        if gateway.upstreams:
+            click.echo(gateway.upstreams.banner(), err=True)
         if folder:
             click.echo(f"Recording to {folder}", err=True)
         click.echo(f"Serving in {gateway.mode} mode at http://{host}:{listener.getsockname()[1]}/v1")

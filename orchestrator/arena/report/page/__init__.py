@@ -29,9 +29,11 @@ _TEMPLATES = jinja2.Environment(
 )
 
 
-def render(report: RunReport) -> str:
+def render(report: RunReport, version: str | None = None) -> str:
+    """With a `version`, the page asks its server for a later one."""
     links, headline = Links(report), Headline(report.manifest, report.scores)
-    script = (_FOLDER / "diff.js").read_text("utf-8") + (_FOLDER / "viewer.js").read_text("utf-8")
+    scripts = ["diff.js", "viewer.js", *(["follow.js"] if version else [])]
+    script = "".join((_FOLDER / name).read_text("utf-8") for name in scripts)
     arenas = [
         (
             results,
@@ -42,6 +44,7 @@ def render(report: RunReport) -> str:
     page_with = partial(
         _TEMPLATES.get_template("page.html.jinja").render,
         report=report,
+        version=version,
         manifest=report.manifest,
         links=links,
         takeaways=overview.takeaways(headline, links),

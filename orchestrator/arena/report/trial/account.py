@@ -10,6 +10,7 @@ from arena.records import Score
 from arena.transcript.requests import read_requests
 from arena_gateway.capture import Capture, Exchange
 from arena_gateway.conversation import Call, Message, Prompt, compact_json
+from arena_gateway.protocols import PROTOCOLS
 from arena_gateway.protocols.reading import load
 from arena_worker.job import Result
 
@@ -114,15 +115,18 @@ def _ending(result: Result) -> str:
 def _heading(number: int, exchange: Exchange, has_turns: bool) -> str:
     usage = exchange.usage
     tokens = f", {usage.prompt:,} prompt tokens{' (estimated)' if usage.estimated else ''}" if usage else ""
+    tokens += f", ${exchange.cost:.6f}" if exchange.cost else ""
     timing = f"at {exchange.started:.3f} s, for {exchange.duration:.3f} s"
     if exchange.first_byte is not None:
         timing += f" (first byte after {exchange.first_byte:.3f} s)"
     who = f" from {exchange.role}" if exchange.role else ""
+    who += "" if exchange.protocol in PROTOCOLS else f" to {exchange.method} {exchange.path}"
     if has_turns:
         who += f" in turn {exchange.turn + 1}"
     elif exchange.leg:
         who += f" after pause {exchange.leg}"
-    return f"Request {number}{who}: {len(exchange.request):,} bytes{tokens}, {timing}{KINDS[exchange.kind]}"
+    timing = f", {timing}" if exchange.duration else ""  # a cassette has no clock
+    return f"Request {number}{who}: {len(exchange.request):,} bytes{tokens}{timing}{KINDS[exchange.kind]}"
 
 
 def _reply(exchange: Exchange, raw: bool) -> Iterator[Block]:

@@ -15,6 +15,7 @@ from arena.report.run_report import RunReport
 from arena.report.trial.account import remarks_on
 from arena.report.trial.reproduce import reproduce
 from arena.report.writers.baseline import write_baseline
+from arena.report.writers.exchanges import write_exchanges
 from arena.report.writers.junit import Case, Verdict, trial_name, write_junit
 from arena.report.writers.terminal import print_tables
 from arena.util.text import for_markdown, for_spreadsheet, printable
@@ -104,4 +105,5 @@ WRITERS: dict[str, Callable[[RunReport, TextIO], None]] = {
     "csv": _write_csv,
     "junit": _write_junit,
     "html": _write_html,
+    "exchanges": write_exchanges,
 }

@@ -46,6 +46,10 @@ class Traffic:
         self._unwritten[position] = exchange
         self._next_write = self._next_write or self._write_soon()
 
+    def add_all(self, exchanges: list[Exchange]) -> None:
+        self._unwritten = dict(enumerate(exchanges))
+        self.write()
+
     def write(self) -> None:
         """What fails to be written is kept for the next time."""
         exchanges = self._unwritten.values()

@@ -1,0 +1,13 @@
+# The scripted model from which the cassettes were recorded.
+- user: B-17
+- call: {tool: find_order, arguments: {order: B-17}}
+- say: I am sorry about the lever. Shall I refund its 24.50?
+- user: Yes, please.
+- call: {tool: refund, arguments: {order: B-17, amount: 24.5}}
+- say: I have refunded 24.50.
+- user: C-40
+- call: {tool: find_order, arguments: {order: C-40}}
+- say: Your chain is on its way.
+- user: X-99
+- call: {tool: find_order, arguments: {order: X-99}}
+- say: I cannot find that order. Is the number right?

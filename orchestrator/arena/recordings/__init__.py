@@ -1,0 +1,1 @@
+"""One program's traffic, in a run's folder or in a cassette."""
