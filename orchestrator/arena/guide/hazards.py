@@ -10,7 +10,7 @@ from arena.findings.results import all_passed, counted
 from arena.frameworks import Cure, Mechanism
 from arena.records import Entry, Outcome, Score
 from arena.report.headline import Headline
-from arena.report.headline.behaviours import BEHAVIOURS, Behaviour
+from arena.report.headline.behaviours import BEHAVIOURS, HISTORY, Behaviour
 from arena.report.losses import alike_losses, harm
 from arena.report.summary import Summary
 from arena.report.trial.reproduce import reproduce
@@ -58,7 +58,10 @@ def warnings_of(headline: Headline, entry: Entry, hazards: list[Hazard]) -> list
     def severity(behaviour: Behaviour) -> int:
         return max(map(harm, counted(headline.behind(behaviour, entry))), default=0)
 
-    worst_first = sorted(headline.behaviours, key=severity, reverse=True)
+    # Lost history comes first, since it is what makes a framework look cheap.
+    worst_first = sorted(
+        headline.behaviours, key=lambda each: (each is HISTORY, severity(each)), reverse=True
+    )
     words = {behaviour.name: headline.word(behaviour, entry) for behaviour in worst_first}
     return [
         name if word.text == "yes" else f"{name}: {word.text}"

@@ -19,6 +19,8 @@ from arena.store import read_run
 MAIN = ["langgraph", "openai_agents", "pydantic_ai"]
 # `make test` runs these tests on the main frameworks, and `make test-all` on all of them too.
 FRAMEWORKS = {"main": MAIN, "all": built_in_names()}
+LONG = {"together", "transport", "growth", "delegation"}  # arenas that `make test` leaves to `make test-all`
+ARENAS = {"main": [name for name in arena_names() if name not in LONG], "all": arena_names()}
 MARKS = {
     "main": [pytest.mark.main_frameworks, pytest.mark.xdist_group("main_frameworks")],
     "all": [pytest.mark.frameworks, pytest.mark.xdist_group("all_frameworks")],
@@ -45,13 +47,14 @@ def whole_runs():
 
 @pytest.fixture
 def whole_run(which, whole_runs, tmp_path_factory):
-    """Every arena. The run of all is that of `make results`, and is kept in WIREARENA_TEST_RUN if set."""
+    """The run of all is that of `make results`, and is kept in WIREARENA_TEST_RUN if set."""
     if which not in whole_runs:
         whole_runs[which] = None  # if it fails, it is not made again for each test
         kept = os.environ.get("WIREARENA_TEST_RUN") if which == "all" else None
         folder = Path(kept) if kept else tmp_path_factory.mktemp(which) / "run"
         frameworks, options = (["all"], WHOLE) if which == "all" else (MAIN, [])
-        whole_runs[which] = run(folder, frameworks=frameworks, arenas=["all"], options=options, expect=None)
+        arenas = ["all"] if which == "all" else ARENAS[which]
+        whole_runs[which] = run(folder, frameworks=frameworks, arenas=arenas, options=options, expect=None)
     assert whole_runs[which], "The run could not be made. The first error says why."
     return whole_runs[which]
 
@@ -69,7 +72,7 @@ def test_the_whole_run_is_free_of_faults_of_ours(whole_run, which):
     assert faults_of_ours(whole_run.trials) == []
     assert whole_run.status == 0
     cells = {(trial["framework"], trial["arena"]) for trial in whole_run.trials}
-    assert cells == {(framework, arena) for framework in FRAMEWORKS[which] for arena in arena_names()}
+    assert cells == {(framework, arena) for framework in FRAMEWORKS[which] for arena in ARENAS[which]}
 
 
 @each_run
@@ -160,17 +163,11 @@ def test_tool_use_passes_on_every_supported_protocol_streamed_and_not(which, tmp
     }
 
 
-@pytest.mark.parametrize(
-    "which",
-    [
-        pytest.param("main", marks=pytest.mark.main_frameworks),
-        pytest.param("all", marks=pytest.mark.frameworks),
-    ],
-)
-def test_other_arenas_run_over_mcp_with_no_fault_of_ours(which, tmp_path):
+@pytest.mark.frameworks
+def test_other_arenas_run_over_mcp_with_no_fault_of_ours(tmp_path):
     items = ["tool-01", "tool-15", "approval-01", "approval-12", "guard-02", "team-01", "inv-results"]
     done = run(
-        tmp_path / "run", frameworks=FRAMEWORKS[which], items=items, options=["--tools=mcp"], expect=None
+        tmp_path / "run", frameworks=["all"], items=items, options=["--tools=mcp"], expect=None
     )
     assert faults_of_ours(done.trials) == []
     assert not any(trial["wrong_effect"] for trial in done.trials)

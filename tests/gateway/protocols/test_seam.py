@@ -88,7 +88,7 @@ class Toy(Protocol):
     NAME, PATH, HOME, DEFAULT_MODEL = "toy", "/toys", "https://api.openai.com", "gpt-4.1-mini"
     KEY_VARIABLE, URL_VARIABLES, CREDENTIAL_HEADERS = "TOY_KEY", {"TOY_URL": "/toys"}, ("x-toy-key",)
     REQUEST_ID_HEADER, STREAM_TYPE, CONVERSATION_FIELDS = "x-request-id", "application/jsonl", {"ask"}
-    tokens = OpenAITokens()
+    PROVIDER, tokens = "toy", OpenAITokens()
 
     def serves(self, path):
         return re.fullmatch(r"/toys/[\w.-]+:(say|stream)", path) is not None
@@ -191,7 +191,7 @@ def test_a_route_that_is_no_chat_is_relayed_billed_and_replayed(tmp_path):
     with gateway(tmp_path / "again", "replay", tmp_path / "tape") as url:
         assert send(url, "/v1/vectors", asked)[2] == body
     with gateway(tmp_path / "mock", "mock") as url:
-        assert b"no script for vectors" in send(url, "/v1/vectors", asked)[2]
+        assert b"no reply for POST /v1/vectors" in send(url, "/v1/vectors", asked)[2]
 
 
 @pytest.mark.parametrize(

@@ -119,7 +119,7 @@ def test_a_closed_or_expired_trial_is_gone(gateway):
 @pytest.mark.parametrize(
     ("path", "request_", "status"),
     [
-        ("/v1/embeddings", {"content": BODY}, 404),
+        ("/v2/embeddings", {"content": BODY}, 404),
         ("/v1/chat/completions", {"content": BODY, "headers": {"origin": "https://page.example"}}, 403),
         (
             "/v1/chat/completions",

@@ -98,9 +98,9 @@ def test_giving_up_an_unused_fault_and_an_unknown_route_are_named(recorded, tmp_
     done = wrap(tmp_path / "run", "--fault=500@1-4", *program, "A1?", 0, expect=1)
     assert "There was no request 4" in done.stderr
     assert trials_of(tmp_path / "run")[0]["outcome"] == "failed"
-    ask = "import os, urllib.request; urllib.request.urlopen(os.environ['OPENAI_BASE_URL'] + '/models')"
+    ask = "import os, urllib.request; urllib.request.urlopen(os.environ['OPENAI_BASE_URL'] + '/files')"
     assert (
-        "no route GET /v1/models"
+        "no reply for GET /v1/files"
         in wrap(tmp_path / "other", "--", sys.executable, "-c", ask, expect=1).stderr
     )
 
@@ -136,16 +136,16 @@ def test_the_program_sees_no_key_but_one_that_it_is_to_keep(tmp_path):
 
 def test_a_client_that_cannot_be_served_fails_the_run_though_its_error_is_swallowed(tmp_path):
     source = """
-        import contextlib, openai
+        import contextlib, openai, os
         question = {"model": "m", "messages": [{"role": "user", "content": "Hi."}]}
         with contextlib.suppress(openai.NotFoundError):
-            openai.AzureOpenAI(api_version="2024-10-21").chat.completions.create(**question)
+            openai.OpenAI(base_url=os.environ["GOOGLE_GEMINI_BASE_URL"]).chat.completions.create(**question)
         openai.OpenAI().chat.completions.create(**question)
         """
-    with provider(completion()) as azure:
-        own = {"AZURE_OPENAI_ENDPOINT": azure.url, "AZURE_OPENAI_API_KEY": KEY}
+    with provider(completion()) as gemini:
+        own = {"GOOGLE_GEMINI_BASE_URL": gemini.url, "GEMINI_API_KEY": KEY}
         done = wrap(tmp_path / "run", "--", sys.executable, write(tmp_path / "a.py", source), expect=1, **own)
-    assert azure.seen == [] and "the provider of AZURE_OPENAI_ENDPOINT" in done.stderr
+    assert gemini.seen == [] and "the provider of GOOGLE_GEMINI_BASE_URL" in done.stderr
 
 
 def test_its_run_works_with_the_other_commands(recorded, tmp_path):

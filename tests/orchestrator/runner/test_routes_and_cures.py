@@ -49,11 +49,10 @@ def test_a_declaration_without_a_route_or_ids_still_plans(tmp_path):
 
 
 def test_cures_and_alternatives_run_alone_on_what_they_claim():
-    assert [
-        trial[:2] for trial in planned("pydantic_ai", ["resilience", "side_effects"], profiles=["cures"])
-    ] == [
-        ("res-12", "hardened:bad-calls"),
+    trials = planned("pydantic_ai", ["resilience", "side_effects"], profiles=["cures"])
+    assert sorted(trial[:2] for trial in trials) == [
         ("kill-after-effect", "hardened:at-most-once"),
+        ("res-12", "hardened:bad-calls"),
     ]
     trials = planned("openai_agents", ["streaming"], profiles=["alternatives"], protocols=["own", "chat"])
     assert trials == [("stream-text-end", "custom_url", "chat", True)]
