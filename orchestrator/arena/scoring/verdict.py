@@ -38,6 +38,11 @@ def _by_the_wire(case: Case, result: Result | None, audit: Audit) -> Verdict:
         return "silent", loss
     if bad_end and any(may_go_on_in(case.conversation, other) for other in case.following):
         return "unknown", f"it ended {bad_end}, and may have gone on in another conversation"
+    if bad_end and (last.exchange.cancelled or (last.exchange.real and last.exchange.ending == "abandoned")):
+        return (
+            "unknown",
+            "the client left before the reply had ended, at a timeout or because its user cancelled",
+        )
     if bad_end:
         return "failed", f"it ended {bad_end}"
     if loss:

@@ -166,9 +166,7 @@ def test_tool_use_passes_on_every_supported_protocol_streamed_and_not(which, tmp
 @pytest.mark.frameworks
 def test_other_arenas_run_over_mcp_with_no_fault_of_ours(tmp_path):
     items = ["tool-01", "tool-15", "approval-01", "approval-12", "guard-02", "team-01", "inv-results"]
-    done = run(
-        tmp_path / "run", frameworks=["all"], items=items, options=["--tools=mcp"], expect=None
-    )
+    done = run(tmp_path / "run", frameworks=["all"], items=items, options=["--tools=mcp"], expect=None)
     assert faults_of_ours(done.trials) == []
     assert not any(trial["wrong_effect"] for trial in done.trials)
     # CrewAI's client loses every result, as its standalone program shows too.
