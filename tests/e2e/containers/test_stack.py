@@ -37,7 +37,7 @@ def test_unchanged_images_are_not_built_again(checkout):
     [
         ("workers/arena_worker/frameworks/smolagents_code/requirements.lock", "smolagents_code worker"),
         ("workers/arena_worker/frameworks/smolagents/adapter.py", "smolagents_code worker"),
-        ("gateway/arena_gateway/app.py", "gateway"),
+        ("gateway/arena_gateway/server/app.py", "gateway"),
     ],
 )
 def test_a_stale_stack_is_refused(stack, tmp_path, path, stale):
@@ -145,7 +145,7 @@ def test_rebuilding_with_compose_takes_in_a_change(stack, tmp_path):
     """Last, since it changes the checkout. Its images get new names, since other tests use the usual ones."""
     services = {name: {"image": f"wirearena-rebuilt-{name}"} for name in ("redis", "gateway", "vanilla")}
     (stack.folder / "compose.override.yaml").write_text(json.dumps({"services": services}))
-    for path in ("workers/arena_worker/frameworks/vanilla/adapter.py", "gateway/arena_gateway/app.py"):
+    for path in ("workers/arena_worker/frameworks/vanilla/adapter.py", "gateway/arena_gateway/server/app.py"):
         with (stack.folder / path).open("a") as source:
             source.write("# changed\n")
     stack.up("--build", "vanilla")
