@@ -6,7 +6,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from arena.transcript import Transcript
 from arena_gateway.capture import MCP, OUR_OWN, Exchange
 from arena_gateway.protocols import PROTOCOLS, mcp
 from arena_gateway.protocols.reading import Json, load
+from arena_gateway.sources.replay.matching import canonical
 
 _HEADING = "# A wirearena cassette. *NAME stands for the value that is written at &NAME."
 _KEPT_HEADERS = ("content-type", "retry-after", "retry-after-ms", "x-should-retry")
@@ -66,15 +67,23 @@ def text_of(exchanges: Iterable[Exchange]) -> str:
 def _conversations(exchanges: Iterable[Exchange]) -> list[list[Exchange]]:
     """In an order that depends on what was said, and not on when. The chats come first."""
     kept = [each for each in exchanges if each.kind not in OUR_OWN]
-    chats = Transcript.of(kept).conversations
-    chains = [(chat.opening, [request.recorded for request in chat.requests]) for chat in chats]
-    chains.sort(key=lambda chat: (chat[0], [(each.response, each.request) for each in chat[1]]))
+    chats = defaultdict(list)
+    for chat in Transcript.of(kept).conversations:
+        chain = [request.recorded for request in chat.requests]
+        chats[chat.opening, canonical(chain[0].request)].append(chain)
     others = defaultdict(list)
     for exchange in _without_repeats(each for each in kept if each.protocol not in PROTOCOLS):
         others[exchange.protocol, exchange.path, exchange.method].append(exchange)
     # Alike requests keep their order, in which a poll's answers come.
     rest = [sorted(others[key], key=lambda each: (each.query, _body(each))) for key in sorted(others)]
-    return [*(chain for _, chain in chains), *rest]
+    return [*(chain for key in sorted(chats) for chain in _in_order(chats[key])), *rest]
+
+
+def _in_order(alike: list[list[Exchange]]) -> list[list[Exchange]]:
+    """A question that is asked twice keeps the order of its answers, unless both were asked at once."""
+    if any(later[0].started < one[-1].started + (one[-1].first_byte or 0) for one, later in pairwise(alike)):
+        return sorted(alike, key=lambda chain: [(each.response, each.request) for each in chain])
+    return alike
 
 
 def _without_repeats(exchanges: Iterable[Exchange]) -> Iterator[Exchange]:

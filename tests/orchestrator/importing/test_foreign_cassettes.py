@@ -64,10 +64,12 @@ def test_a_tag_runs_no_code(tmp_path):
 def test_real_cassettes_import_with_their_conversations_and_cost(tmp_path, outside_data):
     paths = [each for each in (outside_data / "vcr-cassettes").glob("*.yaml") if "bedrock" not in each.name]
     chats = [each["cassette"] for each in cassette_traffic(outside_data)]
+    requests = [*chats, *["azure-embeddings.yaml"] * 4]
     assert len(paths) == 7
     for path in paths:
         cassette_writer.write(ours := tmp_path / path.name, exchanges_in(path, print))
         assert "canary" not in ours.read_text("utf-8")
-        assert len(cassette_reader.read(ours)) == (chats.count(path.name) or 1)
+        assert len(cassette_reader.read(ours)) == requests.count(path.name)
         [trial] = trials_of(ours)
-        assert trial["cost"] > 0 and trial["llm_calls"] == chats.count(path.name), path.name
+        assert trial["cost"] > 0, path.name
+        assert ("Conversations" in arena("report", ours).stdout) == (path.name in chats)

@@ -251,10 +251,9 @@ def test_real_traffic_replays_from_one_cassette(tmp_path, outside_data):
     ours = [each for each in others if each["provider"] in ("api.openai.com", "api.anthropic.com")]
     traffic += [each | {"request": (each["request"] or "").encode()} for each in ours]
     plays = (Play(e["response"].encode(), e["status"], {"content-type": e["content_type"]}) for e in traffic)
-    options = {"max_cost": 1000, "price": ["0,0"]}
     with (
         provider(lambda _: next(plays)) as p,
-        playing(tmp_path / "c.yaml", "all", upstream=p.url, **options) as url,
+        playing(tmp_path / "c.yaml", "all", upstream=p.url, price=["0,0"]) as url,
     ):
         for each in traffic:
             send(url, each)

@@ -96,6 +96,17 @@ def test_the_order_of_concurrent_conversations_does_not_show():
     assert len(texts) == 1
 
 
+@pytest.mark.parametrize(("first_byte", "order"), [(0.5, ["Two.", "One."]), (1.5, ["One.", "Two."])])
+def test_answers_to_one_question_keep_their_order_unless_it_was_asked_at_once(tmp_path, first_byte, order):
+    asked = [answer("chat", request("chat"), Reply(text)) for text in ("Two.", "One.")]
+    timed = [
+        replace(each, path="/v1/chat/completions", started=second, first_byte=first_byte, response=body)
+        for second, each in enumerate(asked)
+        for body in [json.dumps(load(each.response) | {"id": "same", "created": 0}).encode()]
+    ]
+    assert [cassette_reader.metered(each).reply.text for each in reopened(tmp_path, timed)] == order
+
+
 def test_one_edited_line_of_a_prompt_is_one_line_of_the_diff():
     before = [*chat(), *chat(opening="And of B2?")]
     after = [replace(each, request=each.request.replace(b"Be brief.", b"Be kind.")) for each in before]
