@@ -61,7 +61,7 @@ def line_for(exchange: Exchange) -> str | None:
         f"{exchange.duration:.2f} s",
     ]
     parts += [f"{usage.prompt:,} + {usage.completion:,} tokens"] if usage else []
-    parts += [f"${exchange.cost:.4f}"] if exchange.cost else []
+    parts += [f"${exchange.cost:.6f}"] if exchange.cost else []
     said = reply and (", ".join(f"{call.name}()" for call in reply.calls) or reply.text)
     return "  ".join([*parts, one_line(exchange.error or said or "", 60)]).rstrip()
 

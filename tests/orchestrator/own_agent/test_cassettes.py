@@ -142,6 +142,19 @@ def test_a_miss_proposes_a_pattern_that_works(tmp_path, then, now):
         assert [post(url, body=asking(f"Pay {amount} on {now}.")).status for amount in (13, 12)] == [400, 200]
 
 
+@pytest.mark.parametrize("is_a_terminal", [True, False])
+def test_a_terminal_gets_a_line_for_each_exchange(tmp_path, capsys, monkeypatch, is_a_terminal):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: is_a_terminal)
+    with (
+        provider(completion("\x1b[2JHello.")) as p,
+        playing(tmp_path / "c.yaml", "all", upstream=p.url) as url,
+    ):
+        post(url)
+    said = capsys.readouterr().err
+    parts = ("1 chat gpt-4.1-mini  200", "1,000 + 100 tokens  $0.000560", "Hello.")
+    assert [part in said for part in parts] == [is_a_terminal] * 3 and "\x1b" not in said
+
+
 def every_route(url):
     root, question = url.removesuffix("/v1"), [{"role": "user", "content": "How many A1 are left?"}]
     client = openai.OpenAI(base_url=url, api_key="dummy")
