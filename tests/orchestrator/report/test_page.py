@@ -167,7 +167,12 @@ def test_captured_text_stays_text(visit, hostile):
 def test_a_clients_traffic_can_be_read(visit, served):
     page = visit(served("Hello.", "And again."))
     page.locator("#arenas td a").first.click()
+    page.get_by_role("link", name="traffic/all").click()
     expect(page.locator("dialog .block.sent").last).to_contain_text("And again.")
+    page.get_by_role("button", name="Close").click()
+    page.get_by_role("link", name="Hello.", exact=True).first.click()
+    expect(page.locator("dialog .block.sent")).to_contain_text(["Hello."])
+    expect(page.locator("dialog")).not_to_contain_text("And again.")
 
 
 def test_evidence_that_does_not_fit_is_left_to_a_command_that_works(visit, pair, monkeypatch):
