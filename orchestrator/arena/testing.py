@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import InputError
-from arena.own_agent.cassette import Cassette
+from arena.own_agent.cassette import Cassette, explain_miss
 from arena.own_agent.playing import Playing
 from arena.own_agent.proxy import Proxy, unserved_provider
 from arena.own_agent.scripts import load_script
@@ -99,10 +99,9 @@ class Model:
 
     def failed_request(self) -> str | None:
         """Why the gateway could not answer a request, if there was one such."""
-        explain = self.cassette.explain if self.cassette else lambda miss: f"Replay miss. {miss.error}"
         for exchange in self._exchanges:
             if exchange.kind in ("miss", "over_budget"):
-                return explain(exchange)
+                return explain_miss(self.cassette, exchange)
         return next(iter(self.problems), unserved_provider(self.session))
 
     @property

@@ -80,3 +80,7 @@ class Cassette:
         if is_changed:
             cassette_writer.write(self.path, [self._played[position] for position in sorted(self._played)])
         return is_changed
+
+
+def explain_miss(cassette: Cassette | None, miss: Exchange) -> str:
+    return cassette.explain(miss) if cassette else f"Replay miss. {miss.error}"

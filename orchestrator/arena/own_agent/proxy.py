@@ -5,10 +5,11 @@ import re
 import socket
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from arena.errors import InputError
-from arena.own_agent.cassette import Cassette, Record
+from arena.own_agent.cassette import Cassette, Record, explain_miss
 from arena.own_agent.upstreams import DEFAULT_CAP, Upstreams
 from arena.own_agent.watching import Watched
 from arena.providers.addresses import AZURE
@@ -112,7 +113,7 @@ class Proxy:
             ),
             self.upstreams.secrets if self.upstreams else real_keys(),
             recorders,
-            self.cassette.explain if self.cassette else lambda miss: f"Replay miss. {miss.error}",
+            partial(explain_miss, self.cassette),
             cannot_record=lambda: traffic and traffic.failure,
         )
         return Gateway(default_session=self.session, providers=self._providers, host_names=host_names)

@@ -23,6 +23,7 @@ from arena_gateway.protocols.reading import Json
 
 FORMAT = 1
 JSON, STREAM = "application/json", sse.CONTENT_TYPE
+KeptHeader = Literal["content-type", "retry-after", "retry-after-ms", "x-should-retry"]
 
 _ROUTE = re.compile(r"(?P<method>[A-Z]+) (?P<path>/[^?]*?)(?:\?(?P<query>\S*))?(?: at (?P<name>\w+))?")
 _Header = Annotated[str, Meta(pattern=r"^[ -~]*\Z")]
@@ -45,9 +46,7 @@ class _Entry(Struct, forbid_unknown_fields=True):
     add: dict[str, list[Any]] = {}
     remove: list[str] = []
     status: Annotated[int, Meta(ge=200, le=599)] | None = 200
-    headers: dict[
-        Literal["content-type", "retry-after", "retry-after-ms", "x-should-retry"], _Header | float
-    ] = {}
+    headers: dict[KeptHeader, _Header | float] = {}
     reply: Json | None = None
     reply_text: str | None = None
     reply_base64: str | None = None

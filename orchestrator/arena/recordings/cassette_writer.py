@@ -8,13 +8,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise, takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
 from arena.arenas import limits
 from arena.errors import InputError
-from arena.recordings.cassette_reader import FORMAT, JSON, STREAM, event_bytes, route_of
+from arena.recordings.cassette_reader import FORMAT, JSON, STREAM, KeptHeader, event_bytes, route_of
 from arena.recordings.yaml_text import Shared, lines_of
 from arena.transcript import Transcript
 from arena_gateway.capture import MCP, OUR_OWN, Exchange
@@ -23,7 +23,7 @@ from arena_gateway.protocols.reading import Json, load
 from arena_gateway.sources.replay.matching import canonical
 
 _HEADING = "# A wirearena cassette. *NAME stands for the value that is written at &NAME."
-_KEPT_HEADERS = ("content-type", "retry-after", "retry-after-ms", "x-should-retry")
+_KEPT_HEADERS = get_args(KeptHeader)
 _ACCOUNT = re.compile(rb"\b(?:org-|proj_)[A-Za-z0-9]{20,}|(?<=organization[ :] )[0-9a-f-]{36}")
 _LONG_EVENT = re.compile(r"(?:event: (?P<event>.+)\n)?data: (?P<data>.{1000,})")
 _SAID = re.compile(r"content|text|arguments|instructions|output|thinking|reasoning\w*")
@@ -55,11 +55,12 @@ def write(path: Path, exchanges: Iterable[Exchange]) -> None:
 def text_of(exchanges: Iterable[Exchange]) -> str:
     sharing, written = _Sharing(), []
     for number, chain in enumerate(_conversations(exchanges), 1):
-        entries, before = [], None
+        entries, before, earlier = [], None, None
         for step, exchange in enumerate(chain, 1):
-            entry = _request(exchange, before) | _reply(exchange)
+            now = _as_json(exchange.request)
+            entry = _request(exchange, now, before, earlier) | _reply(exchange)
             entries.append(sharing.within(entry, f"{number}_{step}"))
-            before = exchange
+            before, earlier = exchange, now
         written.append({"exchanges": entries})
     return "\n".join([_HEADING, *lines_of({"format": FORMAT, "conversations": written}), ""])
 
@@ -105,11 +106,11 @@ def _body(exchange: Exchange) -> bytes:
     return body.replace(body.partition(b"\r\n")[0], b"--boundary") if re.match(rb"--\S+\r\n", body) else body
 
 
-def _request(exchange: Exchange, before: Exchange | None) -> Json:
+def _request(exchange: Exchange, now: Json | None, before: Exchange | None, earlier: Json | None) -> Json:
+    """`now` and `earlier` are the two requests as data."""
     route = route_of(exchange)
     entry: Json = {} if before and route_of(before) == route else {"route": route}
     entry |= {"masked": exchange.masked} if exchange.masked else {}
-    now, earlier = _as_json(exchange.request), _as_json(before.request) if before else None
     if now is None:
         return entry | _raw("request", _body(exchange))
     if earlier is None or exchange.protocol not in PROTOCOLS:
